@@ -1,0 +1,72 @@
+//! One timed run, and the checks that make it count.
+
+use std::time::{Duration, Instant};
+
+use futures_util::{StreamExt, stream::FuturesUnordered};
+use testkit::{Member, Shop, Value, json};
+
+use crate::workloads::{Fixture, Workload};
+
+/// Consumers must have drained this soon after the last answer.
+const DRAIN: Duration = Duration::from_secs(1);
+const PAID_IN_PROJECTION: &str = "admin_orders WHERE status = 'paid'";
+
+pub async fn run(shop: &Shop, fixture: &Fixture, workload: Workload, duration: Duration) -> Value {
+    let paid_before = shop.database("admin").count(PAID_IN_PROJECTION).await;
+    let (cpu_before, started) = (cpu_seconds(shop), Instant::now());
+    let shopper = async |member: &Member| {
+        let mut latencies = Vec::new();
+        while started.elapsed() < duration {
+            let began = Instant::now();
+            workload.once(shop, fixture, member).await;
+            latencies.push(began.elapsed());
+        }
+        latencies
+    };
+    let mut latencies = fixture.members.iter().map(shopper).collect::<FuturesUnordered<_>>().concat().await;
+    let seconds = started.elapsed().as_secs_f64();
+
+    tokio::time::sleep(DRAIN).await;
+    let (done, cpu) = (latencies.len() as f64, cpu_seconds(shop) - cpu_before);
+    let peak_mib = sum_over_processes(shop, "status", |status| field_after(status, "VmHWM:", 0) / 1024.0);
+    let paid = shop.database("admin").count(PAID_IN_PROJECTION).await - paid_before;
+    assert_eq!(
+        paid,
+        if workload.pays_an_order() { done as i64 } else { 0 },
+        "paid orders in the staff's list"
+    );
+    assert_eq!(shop.staff.get("/audit").await.ok(), json!({"ok": true, "pending": 0, "problems": []}));
+
+    latencies.sort();
+    let percentile = |share: f64| latencies[(done * share).ceil() as usize - 1].as_secs_f64() * 1e3;
+    let rounded = |figure: f64| (figure * 100.0).round() / 100.0;
+    json!({
+        "workload": format!("{workload:?}").to_lowercase(),
+        "shoppers": fixture.members.len(),
+        "per_second": (done / seconds).round(),
+        "p50_ms": rounded(percentile(0.5)),
+        "p99_ms": rounded(percentile(0.99)),
+        "server_cpu_ms_each": rounded(cpu * 1e3 / done),
+        "peak_mib": peak_mib.round(),
+    })
+}
+
+fn cpu_seconds(shop: &Shop) -> f64 {
+    // User and system time, in hundredths of a second, are the 12th and 13th fields after the name.
+    sum_over_processes(shop, "stat", |stat| (field_after(stat, ")", 11) + field_after(stat, ")", 12)) / 100.0)
+}
+
+/// Zero where there is no /proc.
+fn sum_over_processes(shop: &Shop, file: &str, read: impl Fn(&str) -> f64) -> f64 {
+    let contents = shop
+        .processes
+        .iter()
+        .filter_map(|process| std::fs::read_to_string(format!("/proc/{}/{file}", process.id()?)).ok());
+    contents.map(|content| read(&content)).sum()
+}
+
+fn field_after(text: &str, marker: &str, position: usize) -> f64 {
+    text.split_once(marker)
+        .and_then(|(_, rest)| rest.split_whitespace().nth(position)?.parse().ok())
+        .unwrap_or(0.0)
+}

@@ -1,0 +1,70 @@
+//! What every operation's entry has in common, so that handlers declare only what is their own.
+
+use axum::{
+    body::Bytes,
+    http::header,
+    routing::{MethodRouter, get},
+};
+use utoipa::{
+    PartialSchema,
+    openapi::{
+        Content, Info, OpenApi, Ref, RefOr, Required, ResponseBuilder, Schema, SecurityRequirement,
+        path::{Operation, ParameterBuilder, ParameterIn},
+        security::{Http, HttpAuthScheme, SecurityScheme},
+    },
+};
+
+use crate::{Gateway, Routes, problem};
+
+/// Files routes under a heading, with the token that they need.
+pub(crate) fn section(mut routes: Routes, tag: &str, scheme: Option<&str>) -> Routes {
+    for (path, operation) in operations(routes.get_openapi_mut()) {
+        operation.tags = Some(vec![tag.into()]);
+        operation.security = scheme.map(|scheme| vec![SecurityRequirement::new(scheme, [""; 0])]);
+        for name in path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}')) {
+            let parameter =
+                ParameterBuilder::new().name(name).parameter_in(ParameterIn::Path).required(Required::True);
+            operation
+                .parameters
+                .get_or_insert_default()
+                .push(parameter.schema(Some(String::schema())).build().into());
+        }
+        let content = Content::new(Some(Ref::from_schema_name("Problem")));
+        let problem = ResponseBuilder::new()
+            .description("A refusal or a failure")
+            .content(problem::MEDIA_TYPE, content);
+        operation.responses.responses.insert("default".into(), problem.build().into());
+        for response in operation.responses.responses.values_mut() {
+            if let RefOr::T(response) = response
+                && response.description.is_empty()
+            {
+                response.description = "Success".into();
+            }
+        }
+    }
+    routes
+}
+
+fn operations(document: &mut OpenApi) -> impl Iterator<Item = (&String, &mut Operation)> {
+    document.paths.paths.iter_mut().flat_map(|(path, item)| {
+        let methods = [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete];
+        methods.into_iter().flatten().map(move |operation| (path, operation))
+    })
+}
+
+pub(crate) fn serve(mut document: OpenApi) -> MethodRouter<Gateway> {
+    document.info = Info::new("Suanpan", env!("CARGO_PKG_VERSION"));
+    document.info.description =
+        Some("Ids are strings, amounts are whole minor units, and times are RFC 3339.".into());
+    let components = document.components.get_or_insert_default();
+    components.schemas.insert("Problem".into(), problem::Document::schema());
+    for scheme in ["member", "staff"] {
+        components.add_security_scheme(scheme, SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
+    }
+    if let RefOr::T(Schema::Object(mut patch)) = contracts::Settings::schema() {
+        patch.required.clear();
+        components.schemas.insert("SettingsPatch".into(), patch.into());
+    }
+    let json = Bytes::from(document.to_json().expect("the document is plain data"));
+    get(async || ([(header::CONTENT_TYPE, "application/json")], json))
+}

@@ -1,0 +1,70 @@
+//! Errors as RFC 9457 problem documents.
+
+use axum::{
+    http::{HeaderValue, StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use kernel::{Code, Error};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+pub(crate) const MEDIA_TYPE: &str = "application/problem+json";
+
+pub(crate) type Answer<T> = Result<crate::extract::Json<T>, Problem>;
+
+pub struct Problem(pub Error);
+
+/// Some codes add members: `price_changed` has `quote`, and `out_of_stock` has `sku_id` and `available`.
+#[derive(Serialize, ToSchema)]
+#[schema(as = Problem)]
+pub(crate) struct Document<'a> {
+    title: &'a str,
+    status: u16,
+    /// Stable, unlike the wording.
+    #[schema(value_type = String, example = "out_of_stock")]
+    code: Code,
+    detail: &'a str,
+    /// The detail in Chinese.
+    detail_zh: &'a str,
+    #[serde(flatten)]
+    #[schema(ignore)]
+    extensions: &'a serde_json::Map<String, serde_json::Value>,
+}
+
+impl Problem {
+    /// The HTTP status. A fault's cause is logged here, and goes no further.
+    pub fn report(&self) -> StatusCode {
+        match self.0.code() {
+            Code::Internal => tracing::error!(error = %self.0, "a request failed"),
+            Code::Unavailable => tracing::warn!(error = %self.0, "a request could not be served"),
+            _ => {}
+        }
+        StatusCode::from_u16(self.0.code().http_status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
+    }
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        Self(error)
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let (status, error) = (self.report(), &self.0);
+        let document = Document {
+            title: status.canonical_reason().unwrap_or_default(),
+            status: status.as_u16(),
+            code: error.code(),
+            detail: &error.message().en,
+            detail_zh: &error.message().zh,
+            extensions: error.extensions(),
+        };
+        let mut response =
+            (status, [(header::CONTENT_TYPE, MEDIA_TYPE)], axum::Json(document)).into_response();
+        if status == StatusCode::UNAUTHORIZED {
+            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
+        response
+    }
+}

@@ -1,0 +1,62 @@
+//! Empties the outbox, one topic at a time.
+//!
+//! Rows are deleted once delivered rather than passed by a cursor, so a transaction that commits
+//! late cannot be skipped, and the table holds only what is still owed.
+
+use std::sync::Arc;
+
+use contracts::topics::{Envelope, Topic};
+use futures_util::future::join_all;
+use kernel::Result;
+use store::{Bytes, params};
+
+use crate::{Context, consumer::Consumer, parked, workers::Progress};
+
+const BATCH: usize = 256;
+
+pub(crate) async fn deliver_due(
+    context: &Context,
+    topic: Topic,
+    consumers: &[Arc<Consumer>],
+) -> Result<Progress> {
+    let due = "SELECT due_at FROM bus_outbox WHERE topic = $1 AND due_at <= $2 ORDER BY due_at LIMIT 1";
+    if context.store.optional::<i64>(due, params![topic.name, context.clock.now()]).await?.is_none() {
+        return Ok(Progress::Idle);
+    }
+    let delivered = context.store.in_turn(topic.name, deliver_batch(context, topic, consumers)).await?;
+    Ok(if delivered == Some(BATCH) { Progress::More } else { Progress::Some })
+}
+
+async fn deliver_batch(context: &Context, topic: Topic, consumers: &[Arc<Consumer>]) -> Result<usize> {
+    let rows: Vec<(i64, String, String, Bytes)> = context
+        .store
+        .all(
+            "SELECT due_at, id, key, payload FROM bus_outbox
+             WHERE topic = $1 AND due_at <= $2 ORDER BY due_at, id LIMIT $3",
+            params![topic.name, context.clock.now(), BATCH as i64],
+        )
+        .await?;
+    let (Some(&(first_due, ..)), Some(&(last_due, ..))) = (rows.first(), rows.last()) else {
+        return Ok(0);
+    };
+    let messages: Vec<_> = rows
+        .into_iter()
+        .map(|(_, id, key, payload)| Envelope { topic: topic.name.into(), id, key, payload: payload.0 })
+        .collect();
+
+    let deliveries = consumers.iter().map(|consumer| parked::deliver_or_park(context, consumer, &messages));
+    join_all(deliveries).await.into_iter().collect::<Result<()>>()?;
+
+    let ids: Vec<_> = messages.into_iter().map(|message| message.id).collect();
+    let count = ids.len();
+    context
+        .write(move |tx| async move {
+            tx.run(
+                "DELETE FROM bus_outbox WHERE topic = $1 AND due_at BETWEEN $2 AND $3 AND id = ANY($4)",
+                params![topic.name, first_due, last_due, ids],
+            )
+            .await
+        })
+        .await?;
+    Ok(count)
+}

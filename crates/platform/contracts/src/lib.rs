@@ -1,0 +1,34 @@
+//! Everything that services know of one another: the calls and events in `proto/`, and what is
+//! generated from them. A call is a method of a trait; the [`Directory`] says who answers it.
+
+mod address;
+mod directory;
+mod findings;
+mod json;
+mod operations;
+mod page;
+mod readings;
+mod refusals;
+mod remote;
+mod service;
+mod settings;
+pub mod topics;
+
+#[allow(clippy::large_enum_variant)]
+mod messages {
+    include!(concat!(env!("OUT_DIR"), "/suanpan.v1.rs"));
+    include!(concat!(env!("OUT_DIR"), "/enum_names.rs"));
+}
+
+pub use async_trait::async_trait;
+pub use directory::*;
+pub use json::from_json;
+pub use messages::*;
+pub use page::Window;
+pub use readings::normal_login;
+pub use refusals::*;
+pub use remote::{Method, Transport};
+pub use service::Service;
+
+/// The compiled .proto files, for gRPC reflection.
+pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));

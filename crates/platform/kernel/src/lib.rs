@@ -1,0 +1,17 @@
+//! What every other crate shares: money, ids, time, errors and keys. It knows no business rule.
+
+mod clock;
+mod error;
+mod ids;
+mod keys;
+pub mod limits;
+mod money;
+pub mod password;
+pub mod time;
+pub mod validate;
+
+pub use clock::Clock;
+pub use error::{Code, Error, OrInternal, Result, Text};
+pub use ids::Ids;
+pub use keys::{Key, digest};
+pub use money::{Currency, Money};

@@ -1,0 +1,10 @@
+//! The stated limits. Past one of them the answer is a quick refusal.
+
+pub const JSON_BYTES: usize = 4 << 20;
+/// Lines in a cart or an order, and SKUs in a product.
+pub const LINES: usize = 2_000;
+pub const QUANTITY: i64 = 1_000_000;
+pub const STOCK: i64 = 1_000_000_000_000;
+pub const PAGE_ITEMS: i64 = 1_000;
+/// Minor units in any one amount. JavaScript still counts this far exactly.
+pub const AMOUNT: i64 = 999_999_999_999_999;

@@ -1,0 +1,116 @@
+//! PostgreSQL: a pool of connections with cached statements, at READ COMMITTED.
+
+mod transaction;
+mod types;
+
+use std::{error::Error as _, sync::Arc, time::Duration};
+
+use deadpool_postgres::{Client, ClientWrapper, Manager, Pool, PoolError, Runtime};
+use kernel::{Error, OrInternal, Result, refusal};
+use tokio::sync::Mutex;
+use tokio_postgres::{NoTls, error::SqlState};
+pub(crate) use transaction::Transaction;
+
+use crate::{
+    Tx, Value,
+    db::{AfterCommit, Link, OnRow},
+};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
+const POOL_TIMEOUT: Duration = Duration::from_secs(10);
+
+pub(crate) struct Postgres {
+    pool: Pool,
+    /// Holds this process's turns as session locks, which end when it does.
+    turns: Mutex<Option<Arc<ClientWrapper>>>,
+}
+
+impl Postgres {
+    pub fn new(url: &str, connections: usize) -> Result<Arc<Self>> {
+        let config: tokio_postgres::Config = url.parse().map_err(|error| {
+            let cause = describe(&error);
+            refusal!(InvalidInput, "The database address is not valid: {cause}", "数据库地址无效：{cause}")
+        })?;
+        let pool = Pool::builder(Manager::new(config, NoTls))
+            .max_size(connections)
+            .runtime(Runtime::Tokio1)
+            .create_timeout(Some(CONNECT_TIMEOUT))
+            .wait_timeout(Some(POOL_TIMEOUT))
+            .build()
+            .or_internal()?;
+        Ok(Arc::new(Self { pool, turns: Mutex::default() }))
+    }
+
+    async fn client(&self) -> Result<Client> {
+        self.pool.get().await.map_err(|error| match error {
+            PoolError::Backend(error) => fault(error),
+            other => Error::unavailable(format!("PostgreSQL: {other}")),
+        })
+    }
+
+    pub async fn query(&self, sql: &str, params: &[Value<'_>], on_row: OnRow<'_>) -> Result<u64> {
+        types::query(&*self.client().await?, sql, params, on_row).await
+    }
+
+    pub async fn snapshot(&self) -> Result<Arc<Transaction>> {
+        Ok(Transaction::begin(self.client().await?, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"))
+    }
+
+    pub async fn write<T, F: Future<Output = Result<T>>>(
+        self: Arc<Self>,
+        body: impl FnOnce(Tx) -> F,
+    ) -> Result<T> {
+        let transaction = Transaction::begin(self.client().await?, "BEGIN ISOLATION LEVEL READ COMMITTED");
+        let after_commit = AfterCommit::default();
+        let result = body(Tx::new(Link::Postgres(transaction.clone()), after_commit.clone())).await;
+        transaction.end(if result.is_ok() { "COMMIT" } else { "ROLLBACK" }).await?;
+        result.inspect(|_| after_commit.run())
+    }
+
+    pub async fn in_turn<T>(&self, name: &str, work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
+        let session = self.turns_session().await?;
+        let call = async |sql| {
+            let statement = session.prepare_cached(sql).await.map_err(fault)?;
+            session
+                .query_one(&statement, &[&name])
+                .await
+                .and_then(|row| row.try_get::<_, bool>(0))
+                .map_err(fault)
+        };
+        if !call("SELECT pg_try_advisory_lock(hashtextextended($1, 0))").await? {
+            return Ok(None);
+        }
+        let result = work.await;
+        call("SELECT pg_advisory_unlock(hashtextextended($1, 0))").await?;
+        result.map(Some)
+    }
+
+    async fn turns_session(&self) -> Result<Arc<ClientWrapper>> {
+        let mut turns = self.turns.lock().await;
+        match &*turns {
+            Some(session) if !session.is_closed() => Ok(session.clone()),
+            _ => Ok(turns.insert(Arc::new(Client::take(self.client().await?))).clone()),
+        }
+    }
+
+    pub fn close(&self) {
+        self.pool.close();
+    }
+}
+
+fn describe(error: &tokio_postgres::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), |source| format!("{error}: {source}"))
+}
+
+fn fault(error: tokio_postgres::Error) -> Error {
+    // Classes 08, 40, 53 and 57: a lost connection, a deadlock, no resources, a server that is stopping.
+    let passing = |state: &SqlState| ["08", "40", "53", "57"].contains(&&state.code()[..2]);
+    match error.as_db_error() {
+        // The detail is left out, since it quotes the row.
+        Some(error) if passing(error.code()) => {
+            Error::unavailable(format!("PostgreSQL: {}", error.message()))
+        }
+        Some(error) => Error::internal(format!("PostgreSQL: {}", error.message())),
+        None => Error::unavailable(format!("PostgreSQL: {}", describe(&error))),
+    }
+}

@@ -1,0 +1,46 @@
+//! Carriers behind one trait. An error from a call means that its outcome is unknown,
+//! unless its code is `provider_refused`.
+
+mod local;
+mod manual;
+
+use contracts::{Order, TrackingEvent, async_trait};
+use kernel::Result;
+pub use local::Local;
+pub use manual::Manual;
+
+#[async_trait]
+pub trait Carrier: Send + Sync {
+    /// The name that staff choose, such as `local`.
+    fn code(&self) -> &'static str;
+
+    /// Whether staff type the tracking number instead of the carrier issuing one.
+    fn takes_typed_numbers(&self) -> bool {
+        false
+    }
+
+    /// Whether [`Self::track`] can ever report anything.
+    fn tracks(&self) -> bool;
+
+    /// Returns the tracking number. Repeating a parcel's reference never makes a second waybill.
+    async fn create_waybill(&self, parcel: &Parcel<'_>) -> Result<String>;
+
+    /// Succeeds also when there is nothing to cancel.
+    async fn cancel_waybill(&self, reference: i64, tracking_no: Option<&str>) -> Result<()>;
+
+    /// Every scan so far of each parcel, with its reference, in any order.
+    async fn track(&self, parcels: &[Tracked]) -> Result<Vec<(i64, TrackingEvent)>>;
+}
+
+pub struct Parcel<'a> {
+    /// Our number for this shipment.
+    pub reference: i64,
+    pub order: &'a Order,
+    pub typed_number: Option<&'a str>,
+}
+
+pub struct Tracked {
+    pub reference: i64,
+    pub tracking_no: String,
+    pub shipped_at: i64,
+}

@@ -1,0 +1,84 @@
+//! Payment providers behind one trait. An error from a call means that its outcome is unknown,
+//! unless its code is `provider_refused`.
+
+pub mod sandbox;
+
+use contracts::{Notification, NotificationAnswer, async_trait};
+use kernel::Result;
+
+#[async_trait]
+pub trait Provider: Send + Sync {
+    /// The name that buyers choose, such as `sandbox`.
+    fn method(&self) -> &'static str;
+
+    fn takes(&self, currency: &str) -> bool;
+
+    async fn prepare(&self, charge: &Charge) -> Result<Cashier>;
+
+    async fn query(&self, payment_no: i64) -> Result<Trade>;
+
+    /// Whatever it answers, [`Self::query`] tells what became of the trade.
+    async fn close(&self, payment_no: i64) -> Result<()>;
+
+    /// Repeating a refund's number never refunds twice.
+    async fn refund(&self, refund: &RefundOrder) -> Result<RefundState>;
+
+    async fn query_refund(&self, refund: &RefundOrder) -> Result<RefundState>;
+
+    /// Verifies a notification. `None` is a genuine one that reports no payment, such as a refund's.
+    fn read_notification(&self, notification: &Notification) -> Result<Option<Receipt>>;
+
+    /// What tells the provider to stop repeating a notification, or to go on.
+    fn answer_notification(&self, accepted: bool) -> NotificationAnswer;
+}
+
+pub struct Charge {
+    pub payment_no: i64,
+    pub amount: i64,
+    pub subject: String,
+    pub expires_at: i64,
+    /// Where the buyer's browser goes afterwards.
+    pub return_url: String,
+}
+
+pub enum Cashier {
+    Redirect(String),
+    QrCode(String),
+}
+
+#[derive(Debug)]
+pub enum Trade {
+    /// The provider has no such trade. It may still come into being, and be paid, until it expires.
+    Unknown,
+    Open,
+    Closed,
+    Paid(Receipt),
+}
+
+/// A provider's word that it took money.
+#[derive(Clone, Debug)]
+pub struct Receipt {
+    /// Whether the money went to our merchant account.
+    pub is_ours: bool,
+    /// As the provider spells it. It may not be one of our numbers.
+    pub payment_no: String,
+    pub trade_no: String,
+    pub amount: i64,
+}
+
+pub struct RefundOrder {
+    pub refund_no: i64,
+    pub payment_no: i64,
+    pub amount: i64,
+    pub payment_amount: i64,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum RefundState {
+    /// The provider has not heard of this number.
+    Unknown,
+    Processing,
+    Succeeded,
+    /// Definitely not refunded, and never will be under this number.
+    Refused(String),
+}

@@ -1,0 +1,67 @@
+//! The data folder: the SQLite file and the signing key. Only its owner may read it.
+
+use std::{
+    fs::{DirBuilder, File, TryLockError},
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail};
+use kernel::Key;
+
+pub struct DataFolder(PathBuf);
+
+impl DataFolder {
+    pub fn new(given: Option<&Path>, demo: bool) -> Self {
+        Self(given.unwrap_or(Path::new(if demo { "suanpan-demo" } else { "suanpan-data" })).into())
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.0.join("suanpan.db")
+    }
+
+    pub fn create(&self) -> Result<()> {
+        let mut builder = DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(&self.0).with_context(|| format!("creating {}", self.0.display()))
+    }
+
+    /// Held for as long as the returned file is open.
+    pub fn claim_for_one_server(&self) -> Result<File> {
+        let lock = private_file(&self.0.join("server.lock"))?;
+        match lock.try_lock() {
+            Ok(()) => private_file(&self.database()).map(|_| lock),
+            Err(TryLockError::WouldBlock) => bail!(
+                "another server is running on {}. SQLite serves one; several need --database postgres://…",
+                self.0.display()
+            ),
+            Err(TryLockError::Error(error)) => Err(error.into()),
+        }
+    }
+
+    /// Made on first use. Losing it logs everyone out, and loses nothing else.
+    pub fn key(&self) -> Result<Key> {
+        let path = self.0.join("signing.key");
+        let mut file = private_file(&path)?;
+        file.lock()?;
+        if file.metadata()?.len() == 0 {
+            file.write_all(hex::encode(rand::random::<[u8; 32]>()).as_bytes())?;
+            file.sync_all()?;
+        }
+        drop(file);
+        Ok(Key::new(&std::fs::read(path)?))
+    }
+}
+
+fn private_file(path: &Path) -> Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(path)
+        .with_context(|| format!("opening {}", path.display()))
+}

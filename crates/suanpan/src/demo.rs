@@ -1,0 +1,3 @@
+pub async fn fill(_: &contracts::Directory) -> anyhow::Result<()> {
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! A server process that dies with its handle.
+
+use std::{
+    fs::File,
+    net::TcpListener,
+    path::PathBuf,
+    process::{Child, Command, ExitStatus, Stdio},
+    sync::atomic::{AtomicU32, Ordering::Relaxed},
+};
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::{Client, eventually};
+
+/// Below the range that the kernel gives to outgoing connections, so that none takes the port
+/// while its server is down.
+pub fn free_port() -> u16 {
+    static HANDED_OUT: AtomicU32 = AtomicU32::new(0);
+    let candidates = std::iter::repeat_with(|| {
+        10_000 + (std::process::id() * 997 + HANDED_OUT.fetch_add(1, Relaxed)) % 20_000
+    });
+    candidates.map(|port| port as u16).find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
+}
+
+pub struct Process {
+    pub name: String,
+    pub port: u16,
+    pub program: PathBuf,
+    pub args: Vec<String>,
+    pub log: PathBuf,
+    pub(crate) child: Option<Child>,
+}
+
+impl Process {
+    pub fn new(name: &str, port: u16, program: impl Into<PathBuf>, args: Vec<String>, log: PathBuf) -> Self {
+        Self { name: name.into(), port, program: program.into(), args, log, child: None }
+    }
+
+    pub fn spawn(&mut self) {
+        let log = File::options().create(true).append(true).open(&self.log).unwrap();
+        let mut command = Command::new(&self.program);
+        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("SUANPAN_")) {
+            command.env_remove(name);
+        }
+        command.args(&self.args).stdin(Stdio::null()).stdout(log.try_clone().unwrap()).stderr(log);
+        self.child =
+            Some(command.spawn().unwrap_or_else(|error| panic!("{}: {error}", self.program.display())));
+    }
+
+    pub async fn wait_until_ready(&mut self, path: &str) {
+        let client = Client::new(self.port, "");
+        eventually(&format!("{} answers {path}", self.name), 200, async || {
+            let exited = self.child.as_mut().unwrap().try_wait().unwrap();
+            assert_eq!(exited, None, "{} exited: {}", self.name, self.output());
+            client.get(path).await.status
+        })
+        .await;
+    }
+
+    pub fn id(&self) -> Option<u32> {
+        self.child.as_ref().map(Child::id)
+    }
+
+    /// SIGKILL: no chance to finish anything.
+    pub fn kill(&mut self) {
+        self.end(Signal::KILL);
+    }
+
+    /// SIGTERM.
+    pub fn stop(&mut self) -> Option<ExitStatus> {
+        self.end(Signal::TERM)
+    }
+
+    fn end(&mut self, signal: Signal) -> Option<ExitStatus> {
+        let mut child = self.child.take()?;
+        if child.try_wait().unwrap().is_none() {
+            kill_process(Pid::from_child(&child), signal).unwrap();
+        }
+        child.wait().ok()
+    }
+
+    pub fn output(&self) -> String {
+        std::fs::read_to_string(&self.log).unwrap_or_default()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.kill();
+        if std::thread::panicking() {
+            let output = self.output();
+            let last_lines: Vec<_> = output.lines().rev().take(12).collect();
+            last_lines.iter().rev().for_each(|line| eprintln!("[{}] {line}", self.name));
+        }
+    }
+}
