@@ -33,7 +33,7 @@ pub(crate) struct Document<'a> {
 
 impl Problem {
     /// The HTTP status. A fault's cause is logged here, and goes no further.
-    pub fn report(&self) -> StatusCode {
+    fn report(&self) -> StatusCode {
         match self.0.code() {
             Code::Internal => tracing::error!(error = %self.0, "a request failed"),
             Code::Unavailable => tracing::warn!(error = %self.0, "a request could not be served"),
@@ -65,6 +65,8 @@ impl IntoResponse for Problem {
         if status == StatusCode::UNAUTHORIZED {
             response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         }
+        // For the pages, which show it their own way.
+        response.extensions_mut().insert(self.0);
         response
     }
 }

@@ -110,6 +110,12 @@ impl Shop {
         self.folder.path()
     }
 
+    /// What points a command such as `audit` at this shop.
+    pub fn command_args(&self) -> Vec<String> {
+        [vec!["--data".into(), self.folder().join("data").to_str().unwrap().into()], self.database.args()]
+            .concat()
+    }
+
     pub fn database(&self, _service: &str) -> &Database {
         &self.database
     }

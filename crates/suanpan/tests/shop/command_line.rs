@@ -1,0 +1,121 @@
+//! Starting, stopping and auditing from the command line.
+
+use std::{path::Path, process::Command};
+
+use crate::*;
+
+/// The exit code, and everything printed.
+pub fn suanpan(args: &[&str]) -> (i32, String) {
+    let output = Command::new(SUANPAN).args(args).env_clear().output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+async fn serve(folder: &Path, args: &[&str]) -> Process {
+    let (port, data) = (free_port(), folder.join("data"));
+    let listen = format!("127.0.0.1:{port}");
+    let args = [&["serve", "--listen", &listen, "--data", data.to_str().unwrap()], args].concat();
+    let args = args.into_iter().map(String::from).collect();
+    let mut process = Process::new("shop", port, SUANPAN, args, folder.join(unique()));
+    process.spawn();
+    process.wait_until_ready("/readyz").await;
+    process
+}
+
+#[tokio::test]
+async fn the_first_start_prints_a_password_once_and_offers_no_sandbox() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut first = serve(folder.path(), &[]).await;
+    let output = first.output();
+    let password = output.split("Password: ").nth(1).unwrap().split_whitespace().next().unwrap();
+    let http = Client::new(first.port, "");
+    let session =
+        http.post("/api/v1/admin/auth/login", json!({"login": "admin", "password": password})).await.ok();
+    assert_eq!(http.get("/api/v1/payment-methods").await.ok()["items"], json!([]));
+    assert!(!http.get("/openapi.json").await.text().contains("/sandbox/"));
+    assert!(first.stop().unwrap().success());
+
+    let second = serve(folder.path(), &["--admin-password", "too late to matter"]).await;
+    assert!(!second.output().contains("Password"));
+    Client::new(second.port, "").with_token(session.text("token")).get("/api/v1/admin/settings").await.ok();
+}
+
+#[tokio::test]
+async fn a_database_is_sandbox_or_live_for_good_and_has_one_server() {
+    for (created, then, advice) in
+        [("--sandbox", "--log=info", "Add --sandbox"), ("--log=info", "--sandbox", "live shop")]
+    {
+        let folder = tempfile::tempdir().unwrap();
+        let data = folder.path().join("data");
+        let again =
+            |flag| suanpan(&["serve", "--listen", "127.0.0.1:0", "--data", data.to_str().unwrap(), flag]);
+        let mut running = serve(folder.path(), &[created]).await;
+        let (code, output) = again(created);
+        assert!(code == 2 && output.contains("another server is running"), "{output}");
+        running.stop();
+        let (code, output) = again(then);
+        assert!(code == 2 && output.contains(advice), "{output}");
+    }
+}
+
+#[tokio::test]
+async fn the_demo_fills_an_empty_shop_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut counts = Vec::new();
+    for _ in 0..2 {
+        let demo = serve(folder.path(), &["--demo"]).await;
+        let http = Client::new(demo.port, "");
+        let products = http.items("/api/v1/products").await;
+        for product in &products {
+            assert_eq!(http.get(&format!("/images/{}", product.text("image_id"))).await.status, 200);
+        }
+        assert!(demo.output().contains(&format!("http://127.0.0.1:{}/admin", demo.port)));
+        counts.push(products.len());
+    }
+    assert_eq!(counts, [12, 12]);
+}
+
+#[tokio::test]
+async fn options_come_from_a_file_below_the_command_line() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("suanpan.toml");
+    std::fs::write(
+        &file,
+        format!("sandbox = true\nadmin-password = \"{PASSWORD}\"\nlisten = \"127.0.0.1:1\""),
+    )
+    .unwrap();
+    let shop = serve(folder.path(), &["--config", file.to_str().unwrap()]).await;
+    let api = Client::new(shop.port, "/api/v1");
+    api.post("/admin/auth/login", json!({"login": "admin", "password": PASSWORD})).await.ok();
+    assert_eq!(api.get("/payment-methods").await.ok()["items"], json!(["sandbox"]));
+    assert!(!suanpan(&["serve", "--config", file.to_str().unwrap(), "--help"]).1.contains(PASSWORD));
+
+    for (content, cause) in
+        [("sandbax = true", "no option \"sandbax\""), ("\nadmin_password = secret words", "line 2")]
+    {
+        std::fs::write(&file, content).unwrap();
+        let (code, output) = suanpan(&["serve", "--config", file.to_str().unwrap()]);
+        assert!(code == 2 && output.contains(cause) && !output.contains("secret words"), "{output}");
+    }
+}
+
+#[tokio::test]
+async fn the_audit_runs_beside_the_server_and_its_exit_code_tells() {
+    let shop = shop().await;
+    let (sku, member) = (shop.sku(1_000, 10).await, shop.member().await);
+    member.buy(&[(&sku, 1)], 1_000).await;
+    shop.balanced().await;
+    let audit = || {
+        suanpan(
+            &[&["audit"], &shop.command_args().iter().map(String::as_str).collect::<Vec<_>>()[..]].concat(),
+        )
+    };
+    assert_eq!(audit(), (0, "The books balance. Pending: 0.\n".into()));
+
+    shop.database("member").run("UPDATE members SET points = 99").await;
+    let (code, output) = audit();
+    assert!(code == 1 && output.contains(&member.login), "{output}");
+
+    let nowhere = shop.folder().join("nowhere");
+    assert_eq!(suanpan(&["audit", "--data", nowhere.to_str().unwrap()]).0, 2);
+    assert!(!nowhere.exists());
+}

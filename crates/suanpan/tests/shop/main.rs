@@ -1,0 +1,45 @@
+//! The end-to-end suite. It drives real processes over HTTP, in the shape that `SUANPAN_TEST_SHAPE` names.
+
+mod api;
+mod audit;
+mod boundaries;
+mod browser;
+mod catalogue;
+mod chain;
+mod checkout;
+mod command_line;
+mod deadlines;
+mod lifecycle;
+mod members;
+mod messages;
+mod payment;
+mod shipping;
+
+use std::collections::BTreeMap;
+
+pub use futures_util::future::join_all;
+pub use testkit::*;
+
+pub const MINUTE: i64 = 60;
+pub const HOUR: i64 = 60 * MINUTE;
+pub const DAY: i64 = 24 * HOUR;
+pub const SUANPAN: &str = env!("CARGO_BIN_EXE_suanpan");
+
+/// A sandbox shop without daily points, so that balances show only what a test did.
+pub async fn shop() -> Shop {
+    let shop = Setup::new(SUANPAN).start().await;
+    shop.settings(json!({"daily_points": 0})).await;
+    shop
+}
+
+/// How many replies had each code, such as `5 ok, 95 out_of_stock`.
+pub fn tally(replies: &[Reply]) -> String {
+    let mut counts = BTreeMap::<_, usize>::new();
+    replies.iter().for_each(|reply| *counts.entry(reply.code()).or_default() += 1);
+    counts.iter().map(|(code, count)| format!("{count} {code}")).collect::<Vec<_>>().join(", ")
+}
+
+/// The events in an order's history.
+pub async fn history(shop: &Shop, order_no: &str) -> Vec<Value> {
+    shop.staff.get(&format!("/orders/{order_no}/history")).await.ok().column("event")
+}
