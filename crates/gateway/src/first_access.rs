@@ -8,6 +8,7 @@ use contracts::{
     topics::{Event, Publisher},
 };
 use moka::sync::Cache;
+use tracing::Instrument;
 
 use crate::Gateway;
 
@@ -34,13 +35,14 @@ impl Gateway {
         };
         self.visits.announced.insert(member_id, day);
         let gateway = self.clone();
-        tokio::spawn(async move {
+        let publishing = async move {
             if let Err(error) =
                 gateway.visits.publisher.publish_alone(FirstAccess { member_id, day }.seal()).await
             {
                 tracing::warn!(%error, "a first access was not published");
                 gateway.visits.announced.invalidate(&member_id);
             }
-        });
+        };
+        tokio::spawn(publishing.in_current_span());
     }
 }

@@ -4,6 +4,7 @@
 
 mod extract;
 mod first_access;
+mod observe;
 mod openapi;
 mod prelude;
 mod problem;
@@ -20,6 +21,7 @@ use axum::{Router, extract::DefaultBodyLimit};
 use contracts::{Directory, topics::Publisher};
 pub use extract::{ClientAddress, Key, Query};
 use kernel::{Clock, limits, refusal};
+pub use observe::observe;
 pub use problem::Problem;
 pub use tokens::Audience;
 use utoipa_axum::router::OpenApiRouter;
@@ -69,6 +71,7 @@ impl Gateway {
             .route("/openapi.json", openapi::serve(document))
             .route("/api/{*unknown}", axum::routing::any(no_such_route))
             .layer(DefaultBodyLimit::max(limits::JSON_BYTES))
+            .layer(axum::middleware::from_fn(observe))
             .with_state(self.clone())
     }
 }

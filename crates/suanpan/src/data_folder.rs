@@ -1,13 +1,11 @@
-//! The data folder: the SQLite file and the signing key. Only its owner may read it.
+//! The data folder: the SQLite file. Only its owner may read it.
 
 use std::{
     fs::{DirBuilder, File, TryLockError},
-    io::Write,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, bail};
-use kernel::Key;
 
 pub struct DataFolder(PathBuf);
 
@@ -20,7 +18,7 @@ impl DataFolder {
         self.0.join("suanpan.db")
     }
 
-    pub fn create(&self) -> Result<()> {
+    fn create(&self) -> Result<()> {
         let mut builder = DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
@@ -29,6 +27,7 @@ impl DataFolder {
 
     /// Held for as long as the returned file is open.
     pub fn claim_for_one_server(&self) -> Result<File> {
+        self.create()?;
         let lock = private_file(&self.0.join("server.lock"))?;
         match lock.try_lock() {
             Ok(()) => private_file(&self.database()).map(|_| lock),
@@ -38,19 +37,6 @@ impl DataFolder {
             ),
             Err(TryLockError::Error(error)) => Err(error.into()),
         }
-    }
-
-    /// Made on first use. Losing it logs everyone out, and loses nothing else.
-    pub fn key(&self) -> Result<Key> {
-        let path = self.0.join("signing.key");
-        let mut file = private_file(&path)?;
-        file.lock()?;
-        if file.metadata()?.len() == 0 {
-            file.write_all(hex::encode(rand::random::<[u8; 32]>()).as_bytes())?;
-            file.sync_all()?;
-        }
-        drop(file);
-        Ok(Key::new(&std::fs::read(path)?))
     }
 }
 

@@ -1,38 +1,43 @@
 //! The `suanpan` command: options, wiring, and nothing that a shop would call business.
 
-mod audit;
+mod commands;
 mod data_folder;
+mod database;
 mod demo;
 mod options;
 mod serve;
 mod wiring;
 
-use std::{io::IsTerminal, process::ExitCode};
+use std::process::ExitCode;
 
-use options::Command;
-use tracing_subscriber::EnvFilter;
+use options::{Command, LogFormat};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-#[tokio::main]
-async fn main() -> ExitCode {
-    run().await.unwrap_or_else(|error| {
+fn main() -> ExitCode {
+    run().unwrap_or_else(|error| {
         eprintln!("suanpan: {error:#}");
         // 1 is kept for "the books do not balance".
         ExitCode::from(2)
     })
 }
 
-async fn run() -> anyhow::Result<ExitCode> {
+fn run() -> anyhow::Result<ExitCode> {
     let cli = options::parse()?;
-    tracing_subscriber::fmt()
-        .with_env_filter(EnvFilter::try_new(&cli.log)?)
-        .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal())
-        .init();
-    match cli.command {
-        Command::Serve(options) => serve::run(options).await.map(|()| ExitCode::SUCCESS),
-        Command::Audit(options) => audit::run(options).await,
-    }
+    let serving = if let Command::Serve(options) = &cli.command { Some(options) } else { None };
+    let _telemetry = telemetry::start(telemetry::Options {
+        filter: &cli.log,
+        json: cli.log_format == LogFormat::Json,
+        collector: serving.and_then(|options| options.otlp_endpoint.as_deref()),
+        process_name: serving.map(|options| options.process_name()).unwrap_or_default(),
+    })?;
+    tokio::runtime::Runtime::new()?.block_on(async {
+        match cli.command {
+            Command::Serve(options) => serve::run(*options).await?,
+            Command::Audit(access) => return commands::audit(&access).await,
+            Command::LeaveBroker { storage, broker } => commands::leave_broker(&storage, &broker).await?,
+        }
+        Ok(ExitCode::SUCCESS)
+    })
 }

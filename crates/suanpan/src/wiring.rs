@@ -1,76 +1,101 @@
-//! Puts the services together. This is the one place that knows which store and which providers they get.
+//! Puts the services together. This is the one place that knows which of them are here and which are elsewhere.
 
 use std::sync::Arc;
 
 use admin::AdminService;
-use anyhow::{Context as _, Result};
+use anyhow::{Result, ensure};
 use bus::{Context, ServiceOperations, Workers};
 use carriers::{Carrier, Local, Manual};
+use cart::CartService;
 use contracts::{Directory, Service};
-use kernel::{Clock, Ids, Key};
+use kernel::{Clock, Key};
+use member::MemberService;
+use order::OrderService;
 use payments::{Provider, sandbox::Sandbox};
-use store::{Migrations, Store};
+use product::ProductService;
+use shipping::ShippingService;
+use store::Migrations;
 
-use crate::{data_folder::DataFolder, options::Storage};
+use crate::{database, options::Access};
 
+/// What services are told of the world outside.
 pub struct Surroundings {
-    pub clock: Clock,
     pub key: Key,
     pub sandbox: bool,
     pub public_url: String,
 }
 
-pub struct Shop {
-    pub context: Context,
+pub struct Hosted {
     pub workers: Workers,
-    pub admin: AdminService,
+    pub admin: Option<AdminService>,
 }
 
-pub fn open_store(storage: &Storage, folder: &DataFolder) -> Result<Store> {
-    match &storage.database {
-        Some(url) => Ok(Store::postgres(url, storage.database_connections.into())?),
-        None => Store::sqlite(&folder.database())
-            .with_context(|| format!("opening {}", folder.database().display())),
-    }
+pub fn migrations(services: &[Service]) -> Vec<Migrations> {
+    let own = services.iter().flat_map(|service| match service {
+        Service::Member => vec![member::MIGRATIONS],
+        Service::Product => vec![product::MIGRATIONS],
+        Service::Cart => vec![cart::MIGRATIONS],
+        Service::Order => vec![order::MIGRATIONS, payments::sandbox::MIGRATIONS],
+        Service::Shipping => vec![shipping::MIGRATIONS],
+        Service::Admin => vec![admin::MIGRATIONS],
+    });
+    [bus::MIGRATIONS].into_iter().chain(own).collect()
 }
 
-pub fn migrations() -> Vec<Migrations> {
-    vec![
-        bus::MIGRATIONS,
-        member::MIGRATIONS,
-        product::MIGRATIONS,
-        cart::MIGRATIONS,
-        order::MIGRATIONS,
-        payments::sandbox::MIGRATIONS,
-        shipping::MIGRATIONS,
-        admin::MIGRATIONS,
-    ]
-}
-
-pub async fn assemble(store: Store, surroundings: &Surroundings) -> Result<Shop> {
-    let (clock, services) = (surroundings.clock.clone(), Arc::new(Directory::default()));
-    let ids = Ids::new(clock.clone(), store.process_number().await?);
-    let context = Context::new(store, clock, ids, services.clone());
-    let mut workers = Workers::new(context.clone());
-
-    services.provide_member(Arc::new(member::MemberService::new(context.clone(), &mut workers)));
-    services.provide_product(Arc::new(product::ProductService::new(context.clone(), &mut workers)));
-    services.provide_cart(Arc::new(cart::CartService::new(context.clone(), &mut workers)));
-    let options = order_options(&context, surroundings);
-    services.provide_order(Arc::new(order::OrderService::new(context.clone(), options, &mut workers)));
-    let carriers = carriers(surroundings);
-    services.provide_shipping(Arc::new(shipping::ShippingService::new(
-        context.clone(),
-        carriers,
-        &mut workers,
-    )));
-    let admin = AdminService::new(context.clone(), &mut workers);
-    services.provide_admin(Arc::new(admin.clone()));
-    for service in Service::ALL {
-        services
+/// Builds the context's own services and enters them in its directory.
+pub fn host(context: &Context, surroundings: &Surroundings) -> Hosted {
+    let (directory, mut hosted) =
+        (&context.services, Hosted { workers: Workers::new(context.clone()), admin: None });
+    for &service in &context.hosted {
+        directory
             .provide_operations(service, Arc::new(ServiceOperations { context: context.clone(), service }));
+        let (context, workers) = (context.clone(), &mut hosted.workers);
+        match service {
+            Service::Member => directory.provide_member(MemberService::new(context, workers).into()),
+            Service::Product => directory.provide_product(ProductService::new(context, workers).into()),
+            Service::Cart => directory.provide_cart(CartService::new(context, workers).into()),
+            Service::Order => {
+                let options = order_options(&context, surroundings);
+                directory.provide_order(OrderService::new(context, options, workers).into());
+            }
+            Service::Shipping => {
+                let carriers = carriers(&context, surroundings);
+                directory.provide_shipping(ShippingService::new(context, carriers, workers).into());
+            }
+            Service::Admin => {
+                directory
+                    .provide_admin(hosted.admin.insert(AdminService::new(context, workers)).clone().into());
+            }
+        }
     }
-    Ok(Shop { context, workers, admin })
+    hosted
+}
+
+/// A directory in which every service but the `hosted` is at its `--remote` addresses.
+pub fn directory(access: &Access, hosted: &[Service], sandbox: Option<bool>) -> Result<Arc<Directory>> {
+    let directory = Directory::default();
+    let named =
+        |name| access.remote.iter().filter(move |remote| remote.0 == name).map(|remote| &*remote.1).collect();
+    for service in Service::ALL.into_iter().filter(|service| !hosted.contains(service)) {
+        let urls: Vec<_> =
+            Some(named(Some(service))).filter(|urls: &Vec<_>| !urls.is_empty()).unwrap_or(named(None));
+        ensure!(!urls.is_empty(), "say where {service} answers: --remote {service}=http://…");
+        let client = rpc::Client::new(&urls, &access.cluster(sandbox)?, access.storage.ca_file.as_deref())?;
+        directory.provide_remote(service, Arc::new(client));
+    }
+    Ok(directory.into())
+}
+
+/// The services for a command: a running split shop's, or else this process's own on the shop's database.
+pub async fn reach(access: &Access) -> Result<Arc<Directory>> {
+    if !access.remote.is_empty() {
+        return directory(access, &[], None);
+    }
+    let store = database::open_existing(&access.storage).await?;
+    let key = database::signing_key(&store).await?;
+    let context = Context::new(store, Clock::System, Arc::default(), Service::ALL.into(), None).await?;
+    host(&context, &Surroundings { key, sandbox: false, public_url: String::new() });
+    Ok(context.services.clone())
 }
 
 fn order_options(context: &Context, surroundings: &Surroundings) -> order::Options {
@@ -84,9 +109,9 @@ fn order_options(context: &Context, surroundings: &Surroundings) -> order::Optio
     order::Options { providers, sandbox, public_url }
 }
 
-fn carriers(surroundings: &Surroundings) -> Vec<Box<dyn Carrier>> {
+fn carriers(context: &Context, surroundings: &Surroundings) -> Vec<Box<dyn Carrier>> {
     vec![
-        Box::new(Local { simulated_on: surroundings.sandbox.then(|| surroundings.clock.clone()) }),
+        Box::new(Local { simulated_on: surroundings.sandbox.then(|| context.clock.clone()) }),
         Box::new(Manual),
     ]
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use store::Store;
 
-use crate::{shape, unique};
+use crate::unique;
 
 #[derive(Clone)]
 pub enum Database {
@@ -18,10 +18,10 @@ impl Database {
         Self::Sqlite(folder.join("suanpan.db"))
     }
 
-    /// A new, empty one on the test server.
-    pub async fn new_postgres() -> Self {
-        let (server, name) = (shape::server("SUANPAN_TEST_POSTGRES"), format!("shop_{}", unique()));
-        administer(&server, &format!("CREATE DATABASE {name}")).await;
+    /// A new, empty one on a server.
+    pub async fn new_postgres(server: &str) -> Self {
+        let name = format!("shop_{}", unique());
+        administer(server, &format!("CREATE DATABASE {name}")).await;
         Self::Postgres(format!("{server}/{name}"))
     }
 
@@ -42,7 +42,7 @@ impl Database {
     pub fn open(&self) -> Store {
         match self {
             Self::Sqlite(file) => Store::sqlite(file).unwrap(),
-            Self::Postgres(url) => Store::postgres(url, 8).unwrap(),
+            Self::Postgres(url) => Store::postgres(url, 8, None).unwrap(),
         }
     }
 
@@ -89,6 +89,6 @@ impl Database {
 
 /// For statements that cannot run in a transaction.
 async fn administer(server: &str, sql: &str) {
-    let store = Store::postgres(&format!("{server}/postgres"), 1).unwrap();
+    let store = Store::postgres(&format!("{server}/postgres"), 1, None).unwrap();
     store.all::<i64>(sql, Vec::new()).await.unwrap();
 }

@@ -7,6 +7,8 @@ mod client;
 mod database;
 mod member;
 mod process;
+mod servers;
+mod setup;
 mod shape;
 mod shop;
 
@@ -16,10 +18,13 @@ pub use browser::Browser;
 pub use client::{Client, Reply};
 pub use database::Database;
 pub use member::Member;
-pub use process::{Process, free_port};
+pub use process::{Process, free_port, run_program};
+pub use rustix::process::Signal;
 pub use serde_json::{Value, json};
+pub use servers::{OwnServer, VirtualHost};
+pub use setup::{CLUSTER_SECRET, PASSWORD, Setup};
 pub use shape::Shape;
-pub use shop::{PASSWORD, Setup, Shop};
+pub use shop::Shop;
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -74,4 +79,12 @@ impl Fields for Value {
 /// Text that no other test uses.
 pub fn unique() -> String {
     format!("{:016x}", rand::random::<u64>())
+}
+
+/// Serves a stand-in on loopback until the test ends, and returns its origin.
+pub async fn serve(router: axum::Router) -> String {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let origin = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(axum::serve(listener, router).into_future());
+    origin
 }

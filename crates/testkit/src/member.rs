@@ -31,6 +31,11 @@ impl Member {
         }
     }
 
+    /// The same member, at another gateway.
+    pub fn at(&self, port: u16) -> Self {
+        Self { client: self.client.at(port), provider: self.provider.at(port), ..self.clone() }
+    }
+
     pub fn address(province: &str) -> Value {
         json!({"name": "收件人", "phone": "13800000000", "province": province, "city": "某市", "district": "某区", "street": "示例路 1 号"})
     }

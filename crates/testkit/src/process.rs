@@ -1,6 +1,7 @@
 //! A server process that dies with its handle.
 
 use std::{
+    ffi::OsStr,
     fs::File,
     net::TcpListener,
     path::PathBuf,
@@ -61,22 +62,22 @@ impl Process {
         self.child.as_ref().map(Child::id)
     }
 
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(self.child.as_ref().unwrap()), signal).unwrap();
+    }
+
     /// SIGKILL: no chance to finish anything.
     pub fn kill(&mut self) {
-        self.end(Signal::KILL);
-    }
-
-    /// SIGTERM.
-    pub fn stop(&mut self) -> Option<ExitStatus> {
-        self.end(Signal::TERM)
-    }
-
-    fn end(&mut self, signal: Signal) -> Option<ExitStatus> {
-        let mut child = self.child.take()?;
-        if child.try_wait().unwrap().is_none() {
-            kill_process(Pid::from_child(&child), signal).unwrap();
+        if let Some(mut child) = self.child.take() {
+            child.kill().and_then(|()| child.wait()).unwrap();
         }
-        child.wait().ok()
+    }
+
+    /// Sends a signal, and waits for the process to end.
+    pub async fn end(&mut self, signal: Signal) -> ExitStatus {
+        self.signal(signal);
+        let mut child = self.child.take().unwrap();
+        tokio::task::spawn_blocking(move || child.wait().unwrap()).await.unwrap()
     }
 
     pub fn output(&self) -> String {
@@ -93,4 +94,10 @@ impl Drop for Process {
             last_lines.iter().rev().for_each(|line| eprintln!("[{}] {line}", self.name));
         }
     }
+}
+
+/// Runs a command to its end. Returns the exit code, and everything printed.
+pub fn run_program(program: impl AsRef<OsStr>, args: &[impl AsRef<OsStr>]) -> (i32, String) {
+    let output = Command::new(program).args(args).env_clear().output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }

@@ -8,6 +8,8 @@ pub enum Shape {
     Sqlite,
     /// One process on PostgreSQL.
     Postgres,
+    /// A process and a PostgreSQL database for each service, with gRPC and RabbitMQ between them.
+    Split,
 }
 
 impl Shape {
@@ -23,7 +25,8 @@ impl FromStr for Shape {
         match name {
             "sqlite" => Ok(Self::Sqlite),
             "postgres" => Ok(Self::Postgres),
-            _ => Err(format!("{name:?} is not sqlite or postgres")),
+            "split" => Ok(Self::Split),
+            _ => Err(format!("{name:?} is not sqlite, postgres or split")),
         }
     }
 }

@@ -1,7 +1,8 @@
 //! A running shop, seen by its staff.
 
 use std::{
-    path::{Path, PathBuf},
+    collections::BTreeMap,
+    path::Path,
     sync::atomic::{AtomicI64, Ordering::Relaxed},
     time::{SystemTime, UNIX_EPOCH},
 };
@@ -9,85 +10,53 @@ use std::{
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::{Client, Database, Fields, Member, Process, Shape, eventually, free_port, unique};
-
-pub const PASSWORD: &str = "a password for tests";
-
-pub struct Setup {
-    pub program: PathBuf,
-    pub shape: Shape,
-    pub args: Vec<String>,
-    /// A sandbox shop whose clock starts at the next noon in Shanghai, far from the end of a day.
-    pub movable_clock: bool,
-}
-
-impl Setup {
-    pub fn new(program: impl Into<PathBuf>) -> Self {
-        Self {
-            program: program.into(),
-            shape: Shape::from_env(),
-            args: vec!["--sandbox".into()],
-            movable_clock: true,
-        }
-    }
-
-    pub fn live(self) -> Self {
-        Self { args: Vec::new(), movable_clock: false, ..self }
-    }
-
-    pub fn with(mut self, args: &[&str]) -> Self {
-        self.args.extend(args.iter().map(ToString::to_string));
-        self
-    }
-
-    pub async fn start(self) -> Shop {
-        let folder = TempDir::new().unwrap();
-        let (port, data) = (free_port(), folder.path().join("data"));
-        let database = match self.shape {
-            Shape::Sqlite => Database::sqlite_in(&data),
-            Shape::Postgres => Database::new_postgres().await,
-        };
-        let listen = format!("127.0.0.1:{port}");
-        let mut args: Vec<_> =
-            ["serve", "--listen", &listen, "--admin-password", PASSWORD, "--data", data.to_str().unwrap()]
-                .map(String::from)
-                .into();
-        args.extend(database.args().into_iter().chain(self.args));
-        if self.movable_clock {
-            args.extend(["--clock-file".into(), folder.path().join("clock").to_str().unwrap().into()]);
-        }
-        let process = Process::new("shop", port, self.program, args, folder.path().join("shop.log"));
-        let mut shop = Shop {
-            http: Client::new(port, ""),
-            api: Client::new(port, "/api/v1"),
-            staff: Client::new(port, "/api/v1/admin"),
-            processes: vec![process],
-            database,
-            shift: AtomicI64::new(0),
-            folder,
-        };
-        if self.movable_clock {
-            const NOON_IN_SHANGHAI: i64 = 4 * 3600;
-            shop.shift_clock((NOON_IN_SHANGHAI - shop.now()).rem_euclid(24 * 3600));
-        }
-        shop.start().await;
-        shop.log_in().await;
-        shop
-    }
-}
+use crate::{
+    Client, Database, Fields, Member, PASSWORD, Process, VirtualHost, eventually, run_program, unique,
+};
 
 pub struct Shop {
     pub http: Client,
     /// Without a token.
     pub api: Client,
     pub staff: Client,
+    /// The first is the gateway that the clients call.
     pub processes: Vec<Process>,
-    database: Database,
+    pub broker: Option<VirtualHost>,
+    /// By the name of their process.
+    databases: BTreeMap<&'static str, Database>,
+    /// What points a command at this shop.
+    access: Vec<String>,
     shift: AtomicI64,
     folder: TempDir,
 }
 
 impl Shop {
+    pub(crate) fn new(
+        processes: Vec<Process>,
+        databases: BTreeMap<&'static str, Database>,
+        broker: Option<VirtualHost>,
+        access: Vec<String>,
+        folder: TempDir,
+    ) -> Self {
+        let [http, api, staff] =
+            ["", "/api/v1", "/api/v1/admin"].map(|prefix| Client::new(processes[0].port, prefix));
+        Self { http, api, staff, processes, broker, databases, access, shift: AtomicI64::new(0), folder }
+    }
+
+    /// The first process of that name.
+    pub fn process(&mut self, name: &str) -> &mut Process {
+        self.processes.iter_mut().find(|process| process.name == name).unwrap()
+    }
+
+    pub fn gateways(&self) -> impl Iterator<Item = &Process> {
+        self.processes.iter().filter(|process| process.name == self.processes[0].name)
+    }
+
+    pub async fn start_only(&mut self, name: &str) {
+        self.process(name).spawn();
+        self.process(name).wait_until_ready("/readyz").await;
+    }
+
     /// Starts whatever is not running.
     pub async fn start(&mut self) {
         self.processes.iter_mut().filter(|process| process.id().is_none()).for_each(Process::spawn);
@@ -110,14 +79,14 @@ impl Shop {
         self.folder.path()
     }
 
-    /// What points a command such as `audit` at this shop.
-    pub fn command_args(&self) -> Vec<String> {
-        [vec!["--data".into(), self.folder().join("data").to_str().unwrap().into()], self.database.args()]
-            .concat()
+    /// Runs a command such as `audit` on this shop. Returns the exit code, and everything printed.
+    pub fn command(&self, args: &[&str]) -> (i32, String) {
+        let args: Vec<_> = args.iter().copied().chain(self.access.iter().map(String::as_str)).collect();
+        run_program(&self.processes[0].program, &args)
     }
 
-    pub fn database(&self, _service: &str) -> &Database {
-        &self.database
+    pub fn database(&self, service: &str) -> &Database {
+        self.databases.get(service).unwrap_or_else(|| &self.databases["shop"])
     }
 
     /// The shop's time, in seconds since the Unix epoch.
@@ -135,7 +104,7 @@ impl Shop {
         }
     }
 
-    fn shift_clock(&self, seconds: i64) {
+    pub(crate) fn shift_clock(&self, seconds: i64) {
         let (shift, draft) =
             (self.shift.fetch_add(seconds, Relaxed) + seconds, self.folder().join("clock.new"));
         std::fs::write(&draft, shift.to_string()).unwrap();
@@ -191,6 +160,16 @@ impl Drop for Shop {
     fn drop(&mut self) {
         self.processes.clear();
         let runtime = || tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        std::thread::scope(|scope| drop(scope.spawn(|| runtime().block_on(self.database.remove())).join()));
+        std::thread::scope(|scope| {
+            drop(
+                scope
+                    .spawn(|| {
+                        runtime().block_on(futures_util::future::join_all(
+                            self.databases.values().map(Database::remove),
+                        ))
+                    })
+                    .join(),
+            )
+        });
     }
 }

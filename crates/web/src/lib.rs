@@ -42,6 +42,7 @@ pub fn router(shop: Gateway, is_secure: bool) -> Router {
         .merge(assets::routes())
         .route("/language/{code}", get(page::choose_language))
         .fallback(no_such_page)
+        .layer(axum::middleware::from_fn(gateway::observe))
         .with_state(site.clone());
     let always = |name, value| SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value));
     Router::new()

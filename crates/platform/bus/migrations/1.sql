@@ -6,6 +6,7 @@ CREATE TABLE bus_outbox (
     id      TEXT   NOT NULL,
     key     TEXT   NOT NULL,
     payload BYTEA  NOT NULL,
+    origin  TEXT   NOT NULL DEFAULT '',
     PRIMARY KEY (topic, due_at, id)
 ) WITHOUT ROWID;
 
@@ -18,6 +19,7 @@ CREATE TABLE bus_parked (
     message_id     TEXT   NOT NULL,
     message_key    TEXT   NOT NULL,
     payload        BYTEA  NOT NULL,
+    origin         TEXT   NOT NULL,
     attempts       BIGINT NOT NULL,
     error          TEXT   NOT NULL,
     failed_at      BIGINT NOT NULL,

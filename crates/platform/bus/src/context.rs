@@ -3,12 +3,15 @@
 use std::{ops::Deref, sync::Arc};
 
 use contracts::{
-    Directory, async_trait,
+    Directory, Service, async_trait,
     topics::{self, Envelope, Event, Publisher, Topic},
 };
 use kernel::{Clock, Ids, Result};
 use store::{Store, Tx, params};
+use telemetry::Origin;
 use tokio::sync::Notify;
+
+use crate::Broker;
 
 #[derive(Clone)]
 pub struct Context(Arc<Parts>);
@@ -18,14 +21,33 @@ pub struct Parts {
     pub clock: Clock,
     pub ids: Ids,
     pub services: Arc<Directory>,
+    /// The services in this process.
+    pub hosted: Vec<Service>,
+    pub(crate) broker: Option<Broker>,
     /// Rung by a commit, so that delivery need not wait for the next poll.
     bells: Vec<(Topic, Notify)>,
 }
 
 impl Context {
-    pub fn new(store: Store, clock: Clock, ids: Ids, services: Arc<Directory>) -> Self {
+    pub async fn new(
+        store: Store,
+        clock: Clock,
+        services: Arc<Directory>,
+        hosted: Vec<Service>,
+        broker: Option<Broker>,
+    ) -> Result<Self> {
+        let ids = Ids::new(clock.clone(), store.process_number().await?);
         let bells = topics::all().into_iter().map(|topic| (topic, Notify::new())).collect();
-        Self(Arc::new(Parts { store, clock, ids, services, bells }))
+        Ok(Self(Arc::new(Parts { store, clock, ids, services, hosted, broker, bells })))
+    }
+
+    /// The topics whose outbox is this process's to empty.
+    pub(crate) fn published_topics(&self) -> Vec<Topic> {
+        self.bells
+            .iter()
+            .map(|(topic, _)| *topic)
+            .filter(|topic| self.hosted.contains(&topic.outbox))
+            .collect()
     }
 
     /// [`Store::write`], with the time, new ids and the outbox at hand.
@@ -34,8 +56,8 @@ impl Context {
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        let context = self.clone();
-        self.store.write(move |tx| body(Change { tx, now: context.clock.now(), context })).await
+        let (context, origin) = (self.clone(), Origin::current());
+        self.store.write(move |tx| body(Change { tx, now: context.clock.now(), context, origin })).await
     }
 
     pub(crate) fn bell(&self, topic: &str) -> Option<&Notify> {
@@ -62,6 +84,7 @@ impl Publisher for Context {
 pub struct Change {
     tx: Tx,
     context: Context,
+    origin: String,
     /// When the transaction began.
     pub now: i64,
 }
@@ -93,11 +116,11 @@ impl Change {
     }
 
     pub(crate) async fn enqueue(&self, message: Envelope, due_at: i64) -> Result<()> {
-        let Envelope { topic, id, key, payload } = message;
+        let Envelope { topic, id, key, payload, .. } = message;
         self.run(
-            "INSERT INTO bus_outbox (topic, due_at, id, key, payload) VALUES ($1, $2, $3, $4, $5)
+            "INSERT INTO bus_outbox (topic, due_at, id, key, payload, origin) VALUES ($1, $2, $3, $4, $5, $6)
              ON CONFLICT DO NOTHING",
-            params![&topic, due_at, id, key, payload],
+            params![&topic, due_at, id, key, payload, &self.origin],
         )
         .await?;
         if due_at <= self.now {

@@ -4,6 +4,7 @@ use std::panic::AssertUnwindSafe;
 
 use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream};
 use kernel::{Error, Result};
+use tracing::{Instrument, Span};
 
 const AT_ONCE: usize = 8;
 
@@ -35,19 +36,26 @@ impl<T: Send + 'static> Handler<T> {
         Self { call: Box::new(call), takes_batches: false }
     }
 
-    /// Handles the items that `item` gives for `0..count`, and returns the position and error of each failure.
+    /// Handles the item that `item` gives for the position of each span, and returns the position and error of each failure.
     pub(crate) async fn run(
         &self,
-        count: usize,
+        spans: &[Span],
         item: impl Fn(usize) -> Result<T> + Sync,
     ) -> Vec<(usize, Error)> {
-        if self.takes_batches && count > 1 && self.attempt((0..count).map(&item).collect()).await.is_ok() {
+        let count = spans.len();
+        if self.takes_batches
+            && count > 1
+            && self.attempt((0..count).map(&item).collect(), &spans[0]).await.is_ok()
+        {
             return Vec::new();
         }
         let item = &item;
         stream::iter(0..count)
             .map(|position| async move {
-                self.attempt(item(position).map(|item| vec![item])).await.err().map(|error| (position, error))
+                self.attempt(item(position).map(|item| vec![item]), &spans[position])
+                    .await
+                    .err()
+                    .map(|error| (position, error))
             })
             .buffer_unordered(AT_ONCE)
             .filter_map(std::future::ready)
@@ -55,8 +63,8 @@ impl<T: Send + 'static> Handler<T> {
             .await
     }
 
-    async fn attempt(&self, items: Result<Vec<T>>) -> Result<()> {
-        let handled = AssertUnwindSafe((self.call)(items?)).catch_unwind().await;
+    async fn attempt(&self, items: Result<Vec<T>>, span: &Span) -> Result<()> {
+        let handled = AssertUnwindSafe((self.call)(items?)).catch_unwind().instrument(span.clone()).await;
         handled.unwrap_or_else(|_| Err(Error::internal("the handler panicked")))
     }
 }

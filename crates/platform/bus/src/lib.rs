@@ -4,8 +4,10 @@
 //! at least once and in no promised order, so every handler is idempotent by business key.
 
 mod audit;
+mod broker;
 mod consumer;
 mod context;
+mod gauges;
 mod handler;
 mod operations;
 mod outbox;
@@ -14,6 +16,7 @@ mod sweep;
 mod workers;
 
 pub use audit::Rule;
+pub use broker::{Broker, take_back};
 pub use context::{Change, Context};
 pub use handler::Handler;
 pub use operations::ServiceOperations;

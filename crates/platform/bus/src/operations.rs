@@ -26,7 +26,7 @@ impl ServiceOperations {
 impl Operations for ServiceOperations {
     async fn get_backlog(&self, _: Empty) -> Result<Backlog> {
         let published = topics::all().into_iter().filter(|topic| topic.outbox == self.service);
-        let messages = self
+        let mut messages: i64 = self
             .context
             .store
             .one(
@@ -39,6 +39,12 @@ impl Operations for ServiceOperations {
                 ],
             )
             .await?;
+        if let Some(broker) = &self.context.broker {
+            for group in GROUPS.iter().filter(|group| group.service == self.service) {
+                // A broker that cannot be asked may hold anything.
+                messages += broker.waiting(*group).await.unwrap_or(1);
+            }
+        }
         Ok(Backlog { messages })
     }
 

@@ -1,4 +1,4 @@
-//! Empties the outbox, one topic at a time.
+//! Empties the outbox, one topic at a time, to the broker or else to the consumers themselves.
 //!
 //! Rows are deleted once delivered rather than passed by a cursor, so a transaction that commits
 //! late cannot be skipped, and the table holds only what is still owed.
@@ -19,19 +19,23 @@ pub(crate) async fn deliver_due(
     topic: Topic,
     consumers: &[Arc<Consumer>],
 ) -> Result<Progress> {
-    let due = "SELECT due_at FROM bus_outbox WHERE topic = $1 AND due_at <= $2 ORDER BY due_at LIMIT 1";
-    if context.store.optional::<i64>(due, params![topic.name, context.clock.now()]).await?.is_none() {
+    if oldest_due(context, topic).await?.is_none() {
         return Ok(Progress::Idle);
     }
     let delivered = context.store.in_turn(topic.name, deliver_batch(context, topic, consumers)).await?;
     Ok(if delivered == Some(BATCH) { Progress::More } else { Progress::Some })
 }
 
+pub(crate) async fn oldest_due(context: &Context, topic: Topic) -> Result<Option<i64>> {
+    let sql = "SELECT due_at FROM bus_outbox WHERE topic = $1 AND due_at <= $2 ORDER BY due_at LIMIT 1";
+    context.store.optional(sql, params![topic.name, context.clock.now()]).await
+}
+
 async fn deliver_batch(context: &Context, topic: Topic, consumers: &[Arc<Consumer>]) -> Result<usize> {
-    let rows: Vec<(i64, String, String, Bytes)> = context
+    let rows: Vec<(i64, String, String, Bytes, String)> = context
         .store
         .all(
-            "SELECT due_at, id, key, payload FROM bus_outbox
+            "SELECT due_at, id, key, payload, origin FROM bus_outbox
              WHERE topic = $1 AND due_at <= $2 ORDER BY due_at, id LIMIT $3",
             params![topic.name, context.clock.now(), BATCH as i64],
         )
@@ -41,11 +45,24 @@ async fn deliver_batch(context: &Context, topic: Topic, consumers: &[Arc<Consume
     };
     let messages: Vec<_> = rows
         .into_iter()
-        .map(|(_, id, key, payload)| Envelope { topic: topic.name.into(), id, key, payload: payload.0 })
+        .map(|(due_at, id, key, Bytes(payload), origin)| Envelope {
+            topic: topic.name.into(),
+            id,
+            key,
+            payload,
+            origin,
+            due_at,
+        })
         .collect();
 
-    let deliveries = consumers.iter().map(|consumer| parked::deliver_or_park(context, consumer, &messages));
-    join_all(deliveries).await.into_iter().collect::<Result<()>>()?;
+    match &context.broker {
+        Some(broker) => broker.publish(&messages).await?,
+        None => {
+            let deliveries =
+                consumers.iter().map(|consumer| parked::deliver_or_park(context, consumer, &messages));
+            join_all(deliveries).await.into_iter().collect::<Result<()>>()?;
+        }
+    }
 
     let ids: Vec<_> = messages.into_iter().map(|message| message.id).collect();
     let count = ids.len();

@@ -3,7 +3,10 @@
 
 use std::sync::Arc;
 
-use contracts::{Service, topics::Envelope};
+use contracts::{
+    Service,
+    topics::{Envelope, Group},
+};
 use kernel::{
     Code, Error, Result,
     time::{MINUTE, SECOND},
@@ -29,14 +32,19 @@ pub(crate) async fn deliver_or_park(
     consumer: &Consumer,
     messages: &[Envelope],
 ) -> Result<()> {
-    let group = consumer.group;
-    let failures = consumer.handler.consume(messages).await;
-    let Some((_, error)) = failures.first() else {
+    let failures = consumer.take(messages).await;
+    if let Some(due_at) = messages.iter().map(|message| message.due_at).filter(|due_at| *due_at > 0).min() {
+        let lag = (context.clock.now() - due_at) as f64 / SECOND as f64;
+        metrics::histogram!("suanpan_consumer_lag_seconds", "group" => consumer.group.name).record(lag);
+    }
+    if failures.is_empty() {
         return Ok(());
-    };
-    tracing::warn!(group = group.name, messages = failures.len(), %error, "parking messages");
-    let failed: Vec<_> =
-        failures.into_iter().map(|(position, error)| (messages[position].clone(), error)).collect();
+    }
+    let failed = failures.into_iter().map(|(position, error)| (messages[position].clone(), error));
+    park(context, consumer.group, failed.collect()).await
+}
+
+pub(crate) async fn park(context: &Context, group: Group, failed: Vec<(Envelope, Error)>) -> Result<()> {
     context
         .write(move |tx| async move {
             // A malformed message may hold anything, and must still be stored.
@@ -44,8 +52,8 @@ pub(crate) async fn deliver_or_park(
             for (message, error) in failed {
                 tx.run(
                     "INSERT INTO bus_parked (id, service, consumer_group, topic, message_id, message_key, payload,
-                                             attempts, error, failed_at, retry_at)
-                     VALUES ($1, $2, $3, $4, $5, $6, $7, 1, $8, $9, $10)",
+                                             origin, attempts, error, failed_at, retry_at)
+                     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 1, $9, $10, $11)",
                     params![
                         tx.next_id(),
                         group.service.name(),
@@ -53,7 +61,7 @@ pub(crate) async fn deliver_or_park(
                         text(message.topic),
                         text(message.id),
                         text(message.key),
-                        message.payload,
+                        message.payload,text(message.origin),
                         text(error.to_string()),
                         tx.now,
                         retry_at(&error, 1, tx.now),
@@ -83,21 +91,21 @@ pub(crate) async fn retry_due(
 }
 
 async fn retry_batch(context: &Context, consumer: &Consumer) -> Result<()> {
-    let rows: Vec<(i64, i64, String, String, String, Bytes)> = context
+    let rows: Vec<(i64, i64, String, String, String, Bytes, String)> = context
         .store
         .all(
-            "SELECT id, attempts, topic, message_id, message_key, payload FROM bus_parked
+            "SELECT id, attempts, topic, message_id, message_key, payload, origin FROM bus_parked
              WHERE service = $1 AND retry_at <= $2 AND consumer_group = $3 ORDER BY retry_at LIMIT $4",
             params![consumer.group.service.name(), context.clock.now(), consumer.group.name, BATCH as i64],
         )
         .await?;
     let (mut outcomes, messages): (Vec<_>, Vec<_>) = rows
         .into_iter()
-        .map(|(row_id, attempts, topic, id, key, Bytes(payload))| {
-            ((row_id, attempts + 1, None), Envelope { topic, id, key, payload })
+        .map(|(row_id, attempts, topic, id, key, Bytes(payload), origin)| {
+            ((row_id, attempts + 1, None), Envelope { topic, id, key, payload, origin, due_at: 0 })
         })
         .unzip();
-    for (position, error) in consumer.handler.consume(&messages).await {
+    for (position, error) in consumer.take(&messages).await {
         outcomes[position].2 = Some(error);
     }
     context

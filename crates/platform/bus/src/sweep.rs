@@ -3,6 +3,7 @@
 use contracts::{Service, Settings};
 use kernel::{Ids, Result};
 use store::params;
+use telemetry::Origin;
 
 use crate::{Context, Handler};
 
@@ -29,9 +30,10 @@ impl Sweep {
             let ids: Vec<i64> = context.store.all(self.due, params![after, started_at, BATCH]).await?;
             let Some(&last) = ids.last() else { break };
             after = last;
-            for (position, error) in handler.run(ids.len(), |position| Ok(ids[position])).await {
+            let spans = vec![Origin::begin(None).span("internal", name); ids.len()];
+            for (position, error) in handler.run(&spans, |position| Ok(ids[position])).await {
                 let item_id = ids[position];
-                tracing::warn!(sweep = name, item_id, %error, "a sweep failed on an item");
+                tracing::warn!(parent: &spans[position], sweep = name, item_id, %error, "a sweep failed on an item");
                 context
                     .write(move |tx| async move {
                         tx.run(

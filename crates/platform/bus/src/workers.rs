@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use contracts::{
     Service, Settings,
-    topics::{self, Event, Subscription},
+    topics::{Event, Subscription},
 };
 use kernel::{
     Result,
@@ -13,12 +13,12 @@ use kernel::{
 use tokio::sync::Notify;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::{Context, Handler, Prune, Sweep, consumer::Consumer, outbox, parked};
+use crate::{Context, Handler, Prune, Sweep, broker, consumer::Consumer, outbox, parked};
 
 /// For delayed messages, retries, and commits of other processes.
 const POLL: i64 = SECOND / 2;
 /// Under load, this pause between rounds turns single messages into batches.
-const PACE: Duration = Duration::from_millis(40);
+pub(crate) const PACE: Duration = Duration::from_millis(40);
 
 pub(crate) enum Progress {
     Idle,
@@ -59,13 +59,24 @@ impl Workers {
         let chosen = |wanted: &dyn Fn(&Consumer) -> bool| -> Vec<_> {
             consumers.iter().filter(|consumer| wanted(consumer)).cloned().collect()
         };
-        for topic in topics::all() {
+        for topic in context.published_topics() {
             let (context, consumers) =
                 (context.clone(), chosen(&|consumer| consumer.group.topics.contains(&topic)));
             spawn(Box::pin(async move {
                 let round = || outbox::deliver_due(&context, topic, &consumers);
                 keep_up(&context, topic.name, context.bell(topic.name), round).await
             }));
+        }
+        if let Some(broker) = &context.broker {
+            for consumer in &consumers {
+                let (context, broker, consumer) = (context.clone(), broker.clone(), consumer.clone());
+                spawn(Box::pin(async move {
+                    keep_up(&context, consumer.group.name, None, || {
+                        broker::consume(&context, &broker, &consumer)
+                    })
+                    .await
+                }));
+            }
         }
         for service in Service::ALL {
             let (context, consumers) =

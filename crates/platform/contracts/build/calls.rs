@@ -79,13 +79,14 @@ fn trait_and_remote(service: &ServiceDescriptor) -> String {
             format!("async fn {name}(&self, request: {}) -> Result<{}>", input.name(), output.name());
         let marked =
             method.method_descriptor_proto().options.as_ref().and_then(|options| options.idempotency_level);
-        let idempotent =
-            marked.is_some() || ["Get", "List", "Audit"].iter().any(|verb| method.name().starts_with(verb));
+        let is_named = |verbs: &[&str]| verbs.iter().any(|verb| method.name().starts_with(verb));
+        let idempotent = marked.is_some() || is_named(&["Get", "List", "Audit"]);
+        let slow = is_named(&["Audit", "Import", "Poll", "Reconcile"]);
         push(&mut declared, format!("{signature};"));
         push(
             &mut remote,
             format!(
-                "{signature} {{ self.call(Method {{ path: {:?}, idempotent: {idempotent} }}, request).await }}",
+                "{signature} {{ self.call(Method {{ path: {:?}, idempotent: {idempotent}, slow: {slow} }}, request).await }}",
                 path(&method)
             ),
         );

@@ -1,7 +1,10 @@
 //! Who answers each call. The binary fills it in once; a caller cannot tell a neighbour in its own
 //! process from one across the network.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{
+    Arc, OnceLock,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use kernel::Result;
 use prost::bytes::Bytes;
@@ -21,6 +24,7 @@ pub struct Directory {
     books: [Slot<dyn Books>; Service::ALL.len()],
     operations: [Slot<dyn Operations>; Service::ALL.len()],
     pub(crate) settings: SettingsCache,
+    pub(crate) has_remotes: AtomicBool,
 }
 
 impl Directory {
@@ -37,6 +41,7 @@ impl Directory {
     }
 
     pub fn provide_remote(&self, service: Service, transport: Arc<dyn Transport>) {
+        self.has_remotes.store(true, Relaxed);
         let remote = Arc::new(Remote { service, transport });
         self.provide_operations(service, remote.clone());
         self.provide_traits_of(service, remote);

@@ -12,6 +12,8 @@ pub struct Method {
     pub path: &'static str,
     /// Safe to repeat: named `Get…`, `List…` or `Audit…`, or marked with `idempotency_level`.
     pub idempotent: bool,
+    /// May take minutes: named `Audit…`, `Import…`, `Poll…` or `Reconcile…`.
+    pub slow: bool,
 }
 
 #[async_trait]

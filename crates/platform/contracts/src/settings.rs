@@ -1,7 +1,7 @@
 //! The shop's settings: their defaults, and each process's copy of them.
 
 use std::{
-    sync::Arc,
+    sync::{Arc, atomic::Ordering::Relaxed},
     time::{Duration, Instant},
 };
 
@@ -12,6 +12,7 @@ use crate::{Directory, Empty, Settings, SettingsPatch};
 
 /// Another process's change is seen within a second.
 const FRESH_FOR: Duration = Duration::from_millis(500);
+const PATIENCE: Duration = Duration::from_secs(2);
 
 impl Settings {
     pub fn defaults() -> Self {
@@ -55,18 +56,25 @@ impl Directory {
             return Ok(settings.clone());
         }
         let asked_at = Instant::now();
-        let settings = match (self.shop_settings().get_settings(Empty {}).await, known) {
-            (Ok(settings), _) => Arc::new(settings),
-            (Err(_), Some((_, last))) => return Ok(self.remember(Instant::now(), last)),
-            (Err(error), None) => return Err(error),
+        let asking = self.shop_settings().get_settings(Empty {});
+        let settings = match known {
+            None => Arc::new(asking.await?),
+            Some((_, last)) => match tokio::time::timeout(PATIENCE, asking).await {
+                Ok(Ok(settings)) => Arc::new(settings),
+                _ => return Ok(self.remember(Instant::now(), last)),
+            },
         };
         Ok(self.remember(asked_at, settings))
     }
 
     /// `json` is an object with the fields that change. They take effect at once in this process.
+    /// A split shop answers when the copies in its other processes have run out, too.
     pub async fn change_settings(&self, json: String) -> Result<Settings> {
         let settings = self.shop_settings().update_settings(SettingsPatch { json }).await?;
         self.remember(Instant::now(), Arc::new(settings.clone()));
+        if self.has_remotes.load(Relaxed) {
+            tokio::time::sleep(FRESH_FOR).await;
+        }
         Ok(settings)
     }
 

@@ -90,16 +90,20 @@ pub trait Event: prost::Message + Default + Serialize + 'static {
 
     fn seal(&self) -> Envelope {
         let (topic, key) = (self.topic().name.into(), self.key().to_string());
-        Envelope { topic, id: self.id(), key, payload: self.encode_to_vec() }
+        Envelope { topic, id: self.id(), key, payload: self.encode_to_vec(), ..Envelope::default() }
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Envelope {
     pub topic: String,
     pub id: String,
     pub key: String,
     pub payload: Vec<u8>,
+    /// The request that caused it, for logs and traces.
+    pub origin: String,
+    /// Zero if unknown.
+    pub due_at: i64,
 }
 
 impl Envelope {

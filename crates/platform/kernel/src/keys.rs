@@ -22,6 +22,11 @@ impl Key {
     pub fn signed(&self, message: &[u8], signature: &[u8]) -> bool {
         hmac::verify(&self.0, message, signature).is_ok()
     }
+
+    /// Whether two secrets are equal, in constant time.
+    pub fn same(one: &[u8], other: &[u8]) -> bool {
+        aws_lc_rs::constant_time::verify_slices_are_equal(one, other).is_ok()
+    }
 }
 
 /// SHA-256.

@@ -7,6 +7,7 @@ mod keys;
 pub mod limits;
 mod money;
 pub mod password;
+mod task;
 pub mod time;
 pub mod validate;
 
@@ -15,3 +16,4 @@ pub use error::{Code, Error, OrInternal, Result, Text};
 pub use ids::Ids;
 pub use keys::{Key, digest};
 pub use money::{Currency, Money};
+pub use task::to_the_end;

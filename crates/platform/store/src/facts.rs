@@ -6,7 +6,7 @@ use crate::{Store, params};
 
 impl Store {
     /// Records a fact unless it is recorded already, and returns what stands.
-    pub async fn stamp(&self, name: &'static str, value: &'static str) -> Result<String> {
+    pub async fn stamp(&self, name: &'static str, value: String) -> Result<String> {
         self.write(move |tx| async move {
             tx.one(
                 "INSERT INTO store_facts (name, value) VALUES ($1, $2)
@@ -16,6 +16,17 @@ impl Store {
             )
             .await
         })
+        .await
+    }
+
+    pub async fn fact(&self, name: &str) -> Result<Option<String>> {
+        self.optional("SELECT value FROM store_facts WHERE name = $1", params![name]).await
+    }
+
+    pub async fn forget(&self, name: &'static str) -> Result<()> {
+        self.write(
+            move |tx| async move { tx.run("DELETE FROM store_facts WHERE name = $1", params![name]).await },
+        )
         .await
     }
 

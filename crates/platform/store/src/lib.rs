@@ -45,8 +45,9 @@ impl Store {
         })
     }
 
-    pub fn postgres(url: &str, connections: usize) -> Result<Self> {
-        let postgres = postgres::Postgres::new(url, connections)?;
+    /// `authority` is the PEM of a private certificate authority.
+    pub fn postgres(url: &str, connections: usize, authority: Option<&str>) -> Result<Self> {
+        let postgres = postgres::Postgres::new(url, connections, authority)?;
         Ok(Self {
             queries: Arc::new(Db(Link::PostgresPool(postgres.clone()))),
             backend: Backend::Postgres(postgres),

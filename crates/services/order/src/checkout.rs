@@ -6,7 +6,7 @@ use std::{sync::Arc, time::Duration};
 use bus::{Change, Prune, Sweep};
 use contracts::*;
 use kernel::{
-    OrInternal, Result, refusal, refuse,
+    Result, refusal, refuse,
     time::{DAY, SECOND},
     validate,
 };
@@ -64,8 +64,7 @@ impl Checkout for OrderService {
                 "缺少 expected_payable（买家确认的金额）。"
             );
         }
-        // A task of its own, so that a buyer who hangs up does not leave the saga half done.
-        tokio::spawn(self.clone().check_out(basket)).await.or_internal()?
+        kernel::to_the_end(self.clone().check_out(basket)).await
     }
 }
 

@@ -3,7 +3,7 @@
 use bus::Sweep;
 use carriers::Parcel;
 use contracts::*;
-use kernel::{Error, OrInternal, Result, refusal, refuse, validate};
+use kernel::{Error, Result, refusal, refuse, validate};
 use serde::Deserialize;
 use store::params;
 
@@ -55,8 +55,7 @@ impl Shipments for ShippingService {
             (false, _) => return Err(issues_its_own_numbers(&new.carrier)),
         };
         let (shipment, this) = (self.begin(&new).await?, self.clone());
-        // A task of its own, so that staff who hang up do not leave the saga half done.
-        let shipped = tokio::spawn(async move {
+        kernel::to_the_end(async move {
             let shipped = this.carry_out(&shipment, new.staff).await;
             // After a time-out the shipment stays, so that shipping again asks for the same waybill.
             if shipped.as_ref().is_err_and(Error::is_refusal)
@@ -65,8 +64,8 @@ impl Shipments for ShippingService {
                 tracing::warn!(%error, shipment.id, "giving up a shipment is left to the sweep");
             }
             shipped
-        });
-        shipped.await.or_internal()?
+        })
+        .await
     }
 
     async fn correct_tracking_no(&self, correction: TrackingCorrection) -> Result<Order> {

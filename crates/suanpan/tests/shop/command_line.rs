@@ -1,14 +1,8 @@
 //! Starting, stopping and auditing from the command line.
 
-use std::{path::Path, process::Command};
+use std::path::Path;
 
 use crate::*;
-
-/// The exit code, and everything printed.
-pub fn suanpan(args: &[&str]) -> (i32, String) {
-    let output = Command::new(SUANPAN).args(args).env_clear().output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
-}
 
 async fn serve(folder: &Path, args: &[&str]) -> Process {
     let (port, data) = (free_port(), folder.join("data"));
@@ -32,7 +26,7 @@ async fn the_first_start_prints_a_password_once_and_offers_no_sandbox() {
         http.post("/api/v1/admin/auth/login", json!({"login": "admin", "password": password})).await.ok();
     assert_eq!(http.get("/api/v1/payment-methods").await.ok()["items"], json!([]));
     assert!(!http.get("/openapi.json").await.text().contains("/sandbox/"));
-    assert!(first.stop().unwrap().success());
+    assert!(first.end(Signal::TERM).await.success());
 
     let second = serve(folder.path(), &["--admin-password", "too late to matter"]).await;
     assert!(!second.output().contains("Password"));
@@ -46,12 +40,11 @@ async fn a_database_is_sandbox_or_live_for_good_and_has_one_server() {
     {
         let folder = tempfile::tempdir().unwrap();
         let data = folder.path().join("data");
-        let again =
-            |flag| suanpan(&["serve", "--listen", "127.0.0.1:0", "--data", data.to_str().unwrap(), flag]);
+        let again = |flag| run(&["serve", "--listen", "127.0.0.1:0", "--data", data.to_str().unwrap(), flag]);
         let mut running = serve(folder.path(), &[created]).await;
         let (code, output) = again(created);
         assert!(code == 2 && output.contains("another server is running"), "{output}");
-        running.stop();
+        running.end(Signal::TERM).await;
         let (code, output) = again(then);
         assert!(code == 2 && output.contains(advice), "{output}");
     }
@@ -87,13 +80,13 @@ async fn options_come_from_a_file_below_the_command_line() {
     let api = Client::new(shop.port, "/api/v1");
     api.post("/admin/auth/login", json!({"login": "admin", "password": PASSWORD})).await.ok();
     assert_eq!(api.get("/payment-methods").await.ok()["items"], json!(["sandbox"]));
-    assert!(!suanpan(&["serve", "--config", file.to_str().unwrap(), "--help"]).1.contains(PASSWORD));
+    assert!(!run(&["serve", "--config", file.to_str().unwrap(), "--help"]).1.contains(PASSWORD));
 
     for (content, cause) in
         [("sandbax = true", "no option \"sandbax\""), ("\nadmin_password = secret words", "line 2")]
     {
         std::fs::write(&file, content).unwrap();
-        let (code, output) = suanpan(&["serve", "--config", file.to_str().unwrap()]);
+        let (code, output) = run(&["serve", "--config", file.to_str().unwrap()]);
         assert!(code == 2 && output.contains(cause) && !output.contains("secret words"), "{output}");
     }
 }
@@ -104,11 +97,7 @@ async fn the_audit_runs_beside_the_server_and_its_exit_code_tells() {
     let (sku, member) = (shop.sku(1_000, 10).await, shop.member().await);
     member.buy(&[(&sku, 1)], 1_000).await;
     shop.balanced().await;
-    let audit = || {
-        suanpan(
-            &[&["audit"], &shop.command_args().iter().map(String::as_str).collect::<Vec<_>>()[..]].concat(),
-        )
-    };
+    let audit = || shop.command(&["audit"]);
     assert_eq!(audit(), (0, "The books balance. Pending: 0.\n".into()));
 
     shop.database("member").run("UPDATE members SET points = 99").await;
@@ -116,6 +105,6 @@ async fn the_audit_runs_beside_the_server_and_its_exit_code_tells() {
     assert!(code == 1 && output.contains(&member.login), "{output}");
 
     let nowhere = shop.folder().join("nowhere");
-    assert_eq!(suanpan(&["audit", "--data", nowhere.to_str().unwrap()]).0, 2);
+    assert_eq!(run(&["audit", "--data", nowhere.to_str().unwrap()]).0, 2);
     assert!(!nowhere.exists());
 }

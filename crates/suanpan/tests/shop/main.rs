@@ -7,6 +7,7 @@ mod browser;
 mod catalogue;
 mod chain;
 mod checkout;
+mod cluster;
 mod command_line;
 mod deadlines;
 mod lifecycle;
@@ -42,4 +43,9 @@ pub fn tally(replies: &[Reply]) -> String {
 /// The events in an order's history.
 pub async fn history(shop: &Shop, order_no: &str) -> Vec<Value> {
     shop.staff.get(&format!("/orders/{order_no}/history")).await.ok().column("event")
+}
+
+/// The exit code of a command, and everything printed.
+pub fn run(args: &[impl AsRef<std::ffi::OsStr>]) -> (i32, String) {
+    run_program(SUANPAN, args)
 }

@@ -1,14 +1,15 @@
 //! PostgreSQL: a pool of connections with cached statements, at READ COMMITTED.
 
+mod connecting;
 mod transaction;
 mod types;
 
 use std::{error::Error as _, sync::Arc, time::Duration};
 
 use deadpool_postgres::{Client, ClientWrapper, Manager, Pool, PoolError, Runtime};
-use kernel::{Error, OrInternal, Result, refusal};
+use kernel::{Error, OrInternal, Result};
 use tokio::sync::Mutex;
-use tokio_postgres::{NoTls, error::SqlState};
+use tokio_postgres::error::SqlState;
 pub(crate) use transaction::Transaction;
 
 use crate::{
@@ -26,12 +27,10 @@ pub(crate) struct Postgres {
 }
 
 impl Postgres {
-    pub fn new(url: &str, connections: usize) -> Result<Arc<Self>> {
-        let config: tokio_postgres::Config = url.parse().map_err(|error| {
-            let cause = describe(&error);
-            refusal!(InvalidInput, "The database address is not valid: {cause}", "数据库地址无效：{cause}")
-        })?;
-        let pool = Pool::builder(Manager::new(config, NoTls))
+    pub fn new(url: &str, connections: usize, authority: Option<&str>) -> Result<Arc<Self>> {
+        let config = connecting::config(url)?;
+        let tls = connecting::tls(&config, authority)?;
+        let pool = Pool::builder(Manager::new(config, tls))
             .max_size(connections)
             .runtime(Runtime::Tokio1)
             .create_timeout(Some(CONNECT_TIMEOUT))
@@ -111,6 +110,10 @@ fn fault(error: tokio_postgres::Error) -> Error {
             Error::unavailable(format!("PostgreSQL: {}", error.message()))
         }
         Some(error) => Error::internal(format!("PostgreSQL: {}", error.message())),
+        // Waiting does not mend a certificate.
+        None if describe(&error).contains("certificate") => {
+            Error::internal(format!("PostgreSQL: {}", describe(&error)))
+        }
         None => Error::unavailable(format!("PostgreSQL: {}", describe(&error))),
     }
 }

@@ -1,0 +1,7 @@
+//! The commands beside `serve`. They call the same services as the API, here or in a running split shop.
+
+mod audit;
+mod broker;
+
+pub use audit::audit;
+pub use broker::leave_broker;

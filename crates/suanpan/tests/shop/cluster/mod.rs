@@ -1,0 +1,19 @@
+//! Tests that choose their own shape, since they are about processes and servers. They run once.
+
+mod broker;
+mod copies;
+mod observing;
+mod outages;
+mod security;
+
+use crate::*;
+
+pub fn shaped(shape: Shape) -> Setup {
+    Setup { shape, ..Setup::new(SUANPAN) }
+}
+
+pub async fn without_daily_points(setup: Setup) -> Shop {
+    let shop = setup.start().await;
+    shop.settings(json!({"daily_points": 0})).await;
+    shop
+}
