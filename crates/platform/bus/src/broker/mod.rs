@@ -7,6 +7,7 @@ mod consuming;
 mod wire;
 
 use std::{
+    future::ready,
     sync::{
         Arc,
         atomic::{AtomicI64, Ordering::Relaxed},
@@ -99,8 +100,9 @@ impl Broker {
 
     /// The messages that wait in a group's queue or are being handled here.
     pub(crate) async fn waiting(&self, group: Group) -> Result<i64> {
-        let queued =
-            in_time(async { declare(&self.open(&self.0.consuming, async |_| Ok(())).await?.1, group).await });
+        let queued = in_time(async {
+            declare(&self.open(&self.0.consuming, |_| ready(Ok(()))).await?.1, group).await
+        });
         Ok(i64::from(queued.await?) + self.in_hand(group).load(Relaxed))
     }
 
@@ -110,7 +112,7 @@ impl Broker {
     }
 
     async fn channel_for(&self, group: Group) -> lapin::Result<Channel> {
-        let channel = self.open(&self.0.consuming, async |_| Ok(())).await?.0.create_channel().await?;
+        let channel = self.open(&self.0.consuming, |_| ready(Ok(()))).await?.0.create_channel().await?;
         declare(&channel, group).await.map(|_| channel)
     }
 

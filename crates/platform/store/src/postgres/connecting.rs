@@ -46,7 +46,9 @@ pub(super) fn tls(config: &Config, authority: Option<&str>) -> Result<MakeRustls
         }
         None => rustls_native_certs::load_native_certs().certs,
     });
-    Ok(MakeRustlsConnect::new(ClientConfig::builder().with_root_certificates(roots).with_no_client_auth()))
+    let builder = ClientConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
+    let builder = builder.with_safe_default_protocol_versions().or_internal()?;
+    Ok(MakeRustlsConnect::new(builder.with_root_certificates(roots).with_no_client_auth()))
 }
 
 #[cfg(test)]
