@@ -4,6 +4,7 @@
 
 mod extract;
 mod first_access;
+mod invoice;
 mod observe;
 mod openapi;
 mod prelude;

@@ -37,7 +37,7 @@ pub(crate) struct Tokens {
 
 impl Tokens {
     pub fn new(key: &Key) -> Result<Self> {
-        let pair = |purpose: &str| {
+        let pair = |purpose: &str| -> Result<_> {
             let secret = key.sign(purpose.as_bytes());
             Ok((
                 EncodingKey::from_secret(&secret).or_internal()?,

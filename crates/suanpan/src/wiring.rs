@@ -13,6 +13,7 @@ use member::MemberService;
 use order::OrderService;
 use payments::{Provider, sandbox::Sandbox};
 use product::ProductService;
+use promotion::PromotionService;
 use shipping::ShippingService;
 use store::Migrations;
 
@@ -35,6 +36,7 @@ pub fn migrations(services: &[Service]) -> Vec<Migrations> {
         Service::Member => vec![member::MIGRATIONS],
         Service::Product => vec![product::MIGRATIONS],
         Service::Cart => vec![cart::MIGRATIONS],
+        Service::Promotion => vec![promotion::MIGRATIONS],
         Service::Order => vec![order::MIGRATIONS, payments::sandbox::MIGRATIONS],
         Service::Shipping => vec![shipping::MIGRATIONS],
         Service::Admin => vec![admin::MIGRATIONS],
@@ -54,6 +56,7 @@ pub fn host(context: &Context, surroundings: &Surroundings) -> Hosted {
             Service::Member => directory.provide_member(MemberService::new(context, workers).into()),
             Service::Product => directory.provide_product(ProductService::new(context, workers).into()),
             Service::Cart => directory.provide_cart(CartService::new(context, workers).into()),
+            Service::Promotion => directory.provide_promotion(PromotionService::new(context, workers).into()),
             Service::Order => {
                 let options = order_options(&context, surroundings);
                 directory.provide_order(OrderService::new(context, options, workers).into());

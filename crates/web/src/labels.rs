@@ -46,6 +46,9 @@ labels! {
         AutoReceived: "Receipt confirmed automatically", "自动确认收货";
         AddressCorrected: "Address corrected", "修改收货地址";
         TrackingCorrected: "Tracking number corrected", "修改运单号";
+        ReturnReceived: "Return received", "商家收到退货";
+        PartlyRefunded: "Partly refunded", "部分退款";
+        FullyRefunded: "Refunded in full", "全额退款";
     }
     ParcelState {
         Shipped: "Handed over", "已交运";

@@ -6,7 +6,7 @@ pub(super) fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_members))
         .routes(routes!(get_member, update_member))
-        .routes(routes!(list_points))
+        .routes(routes!(list_points, adjust_points))
 }
 
 /// List members
@@ -44,4 +44,14 @@ async fn list_points(
     Query(query): Query<PageQuery>,
 ) -> Answer<PointEntryList> {
     Ok(Json(shop.services.points().list_point_entries(query.of(member_id)).await?))
+}
+
+/// Add to or take from a member's points
+#[utoipa::path(post, path = "/members/{id}/points", responses((status = OK, body = Standing)))]
+async fn adjust_points(
+    State(shop): State<Gateway>,
+    Key(member_id): Key,
+    Json(adjustment): Json<PointAdjustment>,
+) -> Answer<Standing> {
+    Ok(Json(shop.services.points().adjust_points(PointAdjustment { member_id, ..adjustment }).await?))
 }

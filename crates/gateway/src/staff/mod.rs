@@ -1,10 +1,13 @@
 //! The staff's API.
 
 mod account;
+mod after_sales;
 mod catalogue;
+mod levels;
 mod members;
 mod operations;
 mod orders;
+mod promotions;
 
 use axum::{
     extract::Request,
@@ -20,6 +23,9 @@ pub(crate) fn routes(gateway: &Gateway) -> Routes {
         ("Staff: catalogue", catalogue::routes()),
         ("Staff: orders", orders::routes()),
         ("Staff: members", members::routes()),
+        ("Staff: members", levels::routes()),
+        ("Staff: after-sales", after_sales::routes()),
+        ("Staff: promotions", promotions::routes()),
         ("Staff: operations", operations::routes()),
     ];
     let guarded = sections

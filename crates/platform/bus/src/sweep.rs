@@ -9,6 +9,9 @@ use crate::{Context, Handler};
 
 const BATCH: i64 = 200;
 
+/// Makes `$2` from the time.
+pub(crate) type Bound = fn(i64) -> i64;
+
 pub struct Sweep {
     pub name: &'static str,
     pub every_seconds: fn(&Settings) -> i64,
@@ -22,12 +25,13 @@ impl Sweep {
         &self,
         context: &Context,
         service: Service,
+        bound: Bound,
         handler: &Handler<i64>,
     ) -> Result<()> {
         let (name, started_at) = (self.name, context.clock.now());
         let mut after = 0;
         loop {
-            let ids: Vec<i64> = context.store.all(self.due, params![after, started_at, BATCH]).await?;
+            let ids: Vec<i64> = context.store.all(self.due, params![after, bound(started_at), BATCH]).await?;
             let Some(&last) = ids.last() else { break };
             after = last;
             let spans = vec![Origin::begin(None).span("internal", name); ids.len()];

@@ -13,7 +13,7 @@ use kernel::{
 use tokio::sync::Notify;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::{Context, Handler, Prune, Sweep, broker, consumer::Consumer, outbox, parked};
+use crate::{Context, Handler, Prune, Sweep, broker, consumer::Consumer, outbox, parked, sweep::Bound};
 
 /// For delayed messages, retries, and commits of other processes.
 const POLL: i64 = SECOND / 2;
@@ -29,7 +29,7 @@ pub(crate) enum Progress {
 pub struct Workers {
     context: Context,
     consumers: Vec<Arc<Consumer>>,
-    sweeps: Vec<(Service, Sweep, Handler<i64>)>,
+    pub(crate) sweeps: Vec<(Service, Sweep, Bound, Handler<i64>)>,
     prunes: Vec<Prune>,
 }
 
@@ -43,7 +43,7 @@ impl Workers {
     }
 
     pub fn sweep(&mut self, service: Service, sweep: Sweep, handler: Handler<i64>) {
-        self.sweeps.push((service, sweep, handler));
+        self.sweeps.push((service, sweep, |now| now, handler));
     }
 
     pub fn prune(&mut self, prune: Prune) {
@@ -88,11 +88,13 @@ impl Workers {
                 }));
             }
         }
-        for (service, sweep, handler) in sweeps {
+        for (service, sweep, bound, handler) in sweeps {
             let context = context.clone();
             spawn(Box::pin(async move {
-                repeat(&context, sweep.name, sweep.every_seconds, || sweep.run(&context, service, &handler))
-                    .await
+                repeat(&context, sweep.name, sweep.every_seconds, || {
+                    sweep.run(&context, service, bound, &handler)
+                })
+                .await
             }));
         }
         for prune in prunes {

@@ -2,6 +2,7 @@
 //! generated from them. A call is a method of a trait; the [`Directory`] says who answers it.
 
 mod address;
+mod coupon;
 mod directory;
 mod findings;
 mod json;
@@ -10,6 +11,7 @@ mod page;
 mod readings;
 mod refusals;
 mod remote;
+mod scope;
 mod service;
 mod settings;
 pub mod topics;
@@ -28,6 +30,7 @@ pub use page::Window;
 pub use readings::normal_login;
 pub use refusals::*;
 pub use remote::{Method, Transport};
+pub use scope::is_in_regions;
 pub use service::Service;
 
 /// The compiled .proto files, for gRPC reflection.

@@ -2,7 +2,7 @@
 
 use kernel::{Error, refusal};
 
-use crate::Release;
+use crate::{Empty, Release};
 
 pub fn not_on_sale(sku_id: i64) -> Error {
     refusal!(NotFound, "SKU {sku_id} is not on sale.", "SKU {sku_id} 不存在或已下架。")
@@ -27,7 +27,21 @@ pub fn cart_changed(item_id: i64) -> Error {
     )
 }
 
+pub fn insufficient_points(available: i64) -> Error {
+    let available = available.max(0);
+    refusal!(InsufficientPoints, "Only {available} points are available.", "可用积分仅有 {available}。")
+        .with("available", available)
+}
+
 impl Release {
+    /// Above every order's version, so that nothing follows a release.
+    pub const VERSION: i64 = i64::MAX;
+
+    /// The answer to a hold for an order number that the holder already has at this version.
+    pub fn repeated_hold(version: i64) -> kernel::Result<Empty> {
+        if version == Self::VERSION { Err(Self::overtook_its_hold()) } else { Ok(Empty {}) }
+    }
+
     pub fn overtook_its_hold() -> Error {
         refusal!(
             Unavailable,

@@ -7,14 +7,15 @@ pub enum Service {
     Member,
     Product,
     Cart,
+    Promotion,
     Order,
     Shipping,
     Admin,
 }
 
 impl Service {
-    pub const ALL: [Self; 6] =
-        [Self::Member, Self::Product, Self::Cart, Self::Order, Self::Shipping, Self::Admin];
+    pub const ALL: [Self; 7] =
+        [Self::Member, Self::Product, Self::Cart, Self::Promotion, Self::Order, Self::Shipping, Self::Admin];
 
     /// Whether it keeps books that the audit compares with orders.
     pub fn follows_orders(self) -> bool {
@@ -26,6 +27,7 @@ impl Service {
             Self::Member => "member",
             Self::Product => "product",
             Self::Cart => "cart",
+            Self::Promotion => "promotion",
             Self::Order => "order",
             Self::Shipping => "shipping",
             Self::Admin => "admin",

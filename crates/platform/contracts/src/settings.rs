@@ -31,6 +31,16 @@ impl Settings {
             auto_receipt_sweep_seconds: 3600,
             refund_sweep_seconds: 60,
             tracking_sweep_seconds: 5 * 60,
+            redeem_points: 1,
+            redeem_value: 1,
+            points_life_seconds: 365 * 24 * 3600,
+            after_sale_seconds: 7 * 24 * 3600,
+            return_seconds: 7 * 24 * 3600,
+            most_cards: 3,
+            tax_percent: 13,
+            seller_name: String::new(),
+            seller_tax_id: String::new(),
+            hold_sweep_seconds: 60,
         }
     }
 

@@ -21,6 +21,7 @@ pub const ORDER_AMENDED: Topic = Topic { name: "order.amended", outbox: Service:
 pub const ORDER_EXPIRATION: Topic = Topic { name: "order.expiration", outbox: Service::Order };
 pub const ORDER_AUTO_RECEIPT: Topic = Topic { name: "order.auto-receipt", outbox: Service::Order };
 pub const REFUND_REQUESTED: Topic = Topic { name: "refund.requested", outbox: Service::Order };
+pub const AFTER_SALE_COMMAND: Topic = Topic { name: "after-sale.command", outbox: Service::Order };
 
 /// A consumer group gets every message of its topics at least once, whatever other groups do.
 #[derive(Clone, Copy, Debug)]
@@ -48,9 +49,13 @@ macro_rules! groups {
 groups! {
     MEMBER_FIRST_ACCESS: "member-first-access" in Member gets FirstAccess;
     MEMBER_ORDER_STATUS: "member-order-status" in Member gets OrderChanged;
+    MEMBER_CHECKOUT_FAILED: "member-checkout-failed" in Member gets Release;
     PRODUCT_ORDER_STATUS: "product-order-status" in Product gets OrderChanged;
     PRODUCT_CHECKOUT_FAILED: "product-checkout-failed" in Product gets Release;
     CART_CHECKOUT_FAILED: "cart-checkout-failed" in Cart gets Release;
+    PROMOTION_ORDER_STATUS: "promotion-order-status" in Promotion gets OrderChanged;
+    PROMOTION_CHECKOUT_FAILED: "promotion-checkout-failed" in Promotion gets Release;
+    ORDER_AFTER_SALE_COMMAND: "order-after-sale-command" in Order gets AfterSaleCommand;
     ORDER_EXPIRER: "order-expiration" in Order gets OrderExpiration;
     ORDER_AUTO_RECEIVER: "order-auto-receipt" in Order gets OrderAutoReceipt;
     ORDER_REFUNDER: "order-refund" in Order gets RefundRequested;
@@ -153,6 +158,7 @@ events! {
     OrderExpiration on ORDER_EXPIRATION, keyed by order_no;
     OrderAutoReceipt on ORDER_AUTO_RECEIPT, keyed by order_no;
     RefundRequested on REFUND_REQUESTED, keyed by refund_id and refund_no;
+    AfterSaleCommand on AFTER_SALE_COMMAND, keyed by after_sale_no and command_id;
 }
 
 impl Event for OrderChanged {

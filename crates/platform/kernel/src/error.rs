@@ -24,6 +24,9 @@ pub enum Code {
     IdempotencyConflict,
     InvalidTransition,
     QuantityExceeded,
+    InsufficientPoints,
+    CouponUnavailable,
+    AlreadyInvoiced,
     TooManyUnpaidOrders,
     PaymentMismatch,
     /// A provider or carrier definitely said no.

@@ -1,22 +1,14 @@
 //! Argon2id, for members and staff.
 
-use std::{num::NonZero, sync::LazyLock};
-
 use argon2::{
     Argon2,
     password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash},
 };
-use tokio::sync::Semaphore;
 
-use crate::{OrInternal, Result, refusal, refuse};
+use crate::{OrInternal, Result, heavy, refusal, refuse};
 
 const SHORTEST: usize = 8;
 const LONGEST: usize = 256;
-
-/// A hash takes a core and 19 MiB. Half the cores stay free for buyers.
-static HASHERS: LazyLock<Semaphore> = LazyLock::new(|| {
-    Semaphore::new(std::thread::available_parallelism().map_or(1, NonZero::get).div_ceil(2))
-});
 
 pub async fn hash(password: String) -> Result<String> {
     if !(SHORTEST..=LONGEST).contains(&password.chars().count()) {
@@ -26,13 +18,13 @@ pub async fn hash(password: String) -> Result<String> {
             "密码长度须为 {SHORTEST} 到 {LONGEST} 个字符。"
         );
     }
-    in_turn(move || Ok(Argon2::default().hash_password(password.as_bytes()).or_internal()?.to_string())).await
+    heavy(move || Ok(Argon2::default().hash_password(password.as_bytes()).or_internal()?.to_string())).await
 }
 
 /// Passes the account through if the password is its own. An unknown login costs as much time
 /// as a wrong password and gets the same answer.
 pub async fn verify<A: Send + 'static>(password: String, account: Option<(A, String)>) -> Result<A> {
-    let verified = in_turn(move || match account {
+    let verified = heavy(move || match account {
         Some((account, stored)) => {
             let stored = PasswordHash::new(&stored).or_internal()?;
             Ok(Argon2::default().verify_password(password.as_bytes(), &stored).ok().map(|()| account))
@@ -53,13 +45,4 @@ pub async fn replace(stored_hash: String, current: String, new: String) -> Resul
         verified => verified,
     }?;
     hash(new).await
-}
-
-async fn in_turn<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    let turn = HASHERS.acquire().await.or_internal()?;
-    let finished = tokio::task::spawn_blocking(move || {
-        let _turn = turn;
-        work()
-    });
-    finished.await.or_internal()?
 }

@@ -23,6 +23,18 @@ pub fn parse_rfc3339(text: &str) -> Result<i64> {
     })
 }
 
+/// A day as `YYYY-MM-DD`, which compares as text.
+pub fn calendar_day(text: &str) -> Result<String> {
+    let date = jiff::civil::Date::strptime("%Y-%m-%d", text.trim()).ok().filter(|date| date.year() >= 1_000);
+    date.map(|date| date.to_string()).ok_or_else(|| {
+        refusal!(
+            InvalidInput,
+            "{text:?} is not a day such as 2027-11-11.",
+            "{text:?} 不是有效的日期，格式如 2027-11-11。"
+        )
+    })
+}
+
 /// The shop's time zone, which defines every "day".
 #[derive(Clone, Debug)]
 pub struct Zone(TimeZone);

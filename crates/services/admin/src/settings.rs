@@ -51,6 +51,8 @@ fn overlay(base: &Settings, changes: Map<String, Value>) -> Result<Settings> {
 
 fn check(settings: &Settings) -> Result<()> {
     validate::required(("shop_name", "店铺名称"), &settings.shop_name, 64)?;
+    validate::line(("seller_name", "销售方名称"), &settings.seller_name, 100)?;
+    validate::line(("seller_tax_id", "销售方税号"), &settings.seller_tax_id, 30)?;
     settings.money()?;
     settings.zone()?;
     for (field, value, range) in [
@@ -70,6 +72,14 @@ fn check(settings: &Settings) -> Result<()> {
         ),
         (("refund_sweep_seconds", "退款扫描间隔"), settings.refund_sweep_seconds, 1..=TEN_YEARS),
         (("tracking_sweep_seconds", "物流同步间隔"), settings.tracking_sweep_seconds, 1..=TEN_YEARS),
+        (("redeem_points", "抵扣所需积分"), settings.redeem_points, 1..=1_000_000),
+        (("redeem_value", "抵扣金额"), settings.redeem_value, 1..=1_000_000),
+        (("points_life_seconds", "积分有效期"), settings.points_life_seconds, 1..=TEN_YEARS),
+        (("after_sale_seconds", "售后期限"), settings.after_sale_seconds, 1..=TEN_YEARS),
+        (("return_seconds", "寄回期限"), settings.return_seconds, 1..=TEN_YEARS),
+        (("most_cards", "卡片数量上限"), settings.most_cards, 0..=20),
+        (("tax_percent", "税率"), settings.tax_percent, 0..=100),
+        (("hold_sweep_seconds", "占用扫描间隔"), settings.hold_sweep_seconds, 1..=TEN_YEARS),
     ] {
         validate::within(field, value, range)?;
     }

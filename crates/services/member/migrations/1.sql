@@ -8,7 +8,18 @@ CREATE TABLE members (
     points        BIGINT  NOT NULL DEFAULT 0,
     growth        BIGINT  NOT NULL DEFAULT 0,
     points_held   BIGINT  NOT NULL DEFAULT 0,
+    -- When some of the points may next expire.
+    points_due_at BIGINT,
     created_at    BIGINT  NOT NULL
+);
+
+CREATE INDEX members_with_points_due ON members (points_due_at) WHERE points_due_at IS NOT NULL;
+
+CREATE TABLE member_levels (
+    id          BIGINT PRIMARY KEY,
+    name        TEXT   NOT NULL,
+    growth      BIGINT NOT NULL UNIQUE,
+    percent_off BIGINT NOT NULL
 );
 
 CREATE TABLE member_addresses (
@@ -31,6 +42,8 @@ CREATE TABLE member_ledger (
     points     BIGINT NOT NULL,
     growth     BIGINT NOT NULL,
     order_no   BIGINT,
+    expires_at BIGINT,
+    reason     TEXT,
     created_at BIGINT NOT NULL,
     PRIMARY KEY (member_id, id)
 ) WITHOUT ROWID;
@@ -44,9 +57,18 @@ CREATE TABLE member_visits (
 
 -- What the ledger holds for each order, as of the highest version seen.
 CREATE TABLE member_orders (
-    order_no  BIGINT PRIMARY KEY,
-    member_id BIGINT NOT NULL,
-    version   BIGINT NOT NULL,
-    earned    BIGINT NOT NULL DEFAULT 0,
-    growth    BIGINT NOT NULL DEFAULT 0
+    order_no        BIGINT PRIMARY KEY,
+    member_id       BIGINT NOT NULL,
+    -- A hold is version 0.
+    version         BIGINT NOT NULL,
+    held            BIGINT NOT NULL DEFAULT 0,
+    spent           BIGINT NOT NULL DEFAULT 0,
+    returned        BIGINT NOT NULL DEFAULT 0,
+    earned          BIGINT NOT NULL DEFAULT 0,
+    reversed        BIGINT NOT NULL DEFAULT 0,
+    growth          BIGINT NOT NULL DEFAULT 0,
+    growth_reversed BIGINT NOT NULL DEFAULT 0,
+    -- Of the points earned.
+    expires_at      BIGINT
 );
+CREATE INDEX member_orders_held ON member_orders (order_no) WHERE version = 0;

@@ -55,14 +55,28 @@ impl Addresses for MemberService {
     }
 
     async fn get_buyer(&self, OwnRef { member_id, id }: OwnRef) -> Result<Buyer> {
-        let sql = "SELECT m.login, m.disabled, a.name, a.phone, a.province, a.city, a.district, a.street
+        let sql = "SELECT m.login, m.disabled, m.points - m.points_held,
+                          COALESCE((SELECT percent_off FROM member_levels l
+                                    WHERE l.growth <= m.growth ORDER BY l.growth DESC LIMIT 1), 0),
+                          a.name, a.phone, a.province, a.city, a.district, a.street
                    FROM member_addresses a JOIN members m ON m.id = a.member_id
                    WHERE a.member_id = $1 AND a.id = $2";
         match self.context.store.optional(sql, params![member_id, id]).await? {
-            Some((login, false, name, phone, province, city, district, street)) => Ok(Buyer {
+            Some((
                 login,
-                address: Some(Address { id, name, phone, province, city, district, street }),
-            }),
+                false,
+                points_available,
+                level_percent_off,
+                name,
+                phone,
+                province,
+                city,
+                district,
+                street,
+            )) => {
+                let address = Some(Address { id, name, phone, province, city, district, street });
+                Ok(Buyer { login, address, level_percent_off, points_available })
+            }
             Some(_) => Err(accounts::disabled()),
             None => Err(not_found(id)),
         }

@@ -5,7 +5,11 @@ use contracts::*;
 use kernel::Result;
 use store::params;
 
-use crate::MemberService;
+use crate::{
+    MemberService,
+    holds::{self, Row},
+    position::Position,
+};
 
 const RULES: &[Rule] = &[
     Rule {
@@ -24,16 +28,19 @@ const RULES: &[Rule] = &[
                            || SUM(growth) || ' growth'
                     FROM (SELECT order_no, points, growth FROM member_ledger WHERE order_no IS NOT NULL
                           UNION ALL
-                          SELECT order_no, -earned, -growth FROM member_orders) AS entries
+                          SELECT order_no, spent - returned - earned + reversed, growth_reversed - growth
+                          FROM member_orders) AS entries
                     GROUP BY order_no HAVING SUM(points) <> 0 OR SUM(growth) <> 0",
     },
+    Rule {
+        kind: "points",
+        broken_by: "SELECT 'member ' || m.login, 'has ' || m.points_held || ' points held, but orders hold ' || COALESCE(o.held, 0)
+                    FROM members m
+                    LEFT JOIN (SELECT member_id, SUM(held) AS held FROM member_orders WHERE held <> 0 GROUP BY member_id) AS o
+                           ON o.member_id = m.id
+                    WHERE m.points_held <> COALESCE(o.held, 0)",
+    },
 ];
-
-#[derive(Debug, Default, PartialEq)]
-struct Earned {
-    points: i64,
-    growth: i64,
-}
 
 #[async_trait]
 impl Books for MemberService {
@@ -42,15 +49,14 @@ impl Books for MemberService {
     }
 
     async fn audit_against_orders(&self, stretch: OrderStretch) -> Result<Findings> {
-        let sql =
-            "SELECT order_no, version, earned, growth FROM member_orders WHERE order_no BETWEEN $1 AND $2";
-        let rows = self.context.store.all(sql, params![stretch.first_no, stretch.last_no]).await?;
+        let sql = "SELECT order_no, version, member_id, held, spent, returned, earned, reversed, growth, growth_reversed
+                   FROM member_orders WHERE order_no BETWEEN $1 AND $2 AND version < $3";
+        let rows: Vec<Row<i64, i64, i64>> =
+            self.context.store.all(sql, params![stretch.first_no, stretch.last_no, Release::VERSION]).await?;
         let booked = rows
             .into_iter()
-            .map(|(order_no, version, points, growth)| (order_no, version, Earned { points, growth }));
-        Ok(stretch.compare("points", booked, |order| Earned {
-            points: order.points_earned,
-            growth: order.growth_earned,
-        }))
+            .map(holds::split)
+            .map(|(order_no, version, _, position)| (order_no, version, position));
+        Ok(stretch.compare("points", booked, Position::of))
     }
 }

@@ -3,9 +3,13 @@
 mod accounts;
 mod addresses;
 mod audit;
+mod expiry;
+mod holds;
 mod ledger;
+mod levels;
 mod login;
-mod rewards;
+mod position;
+mod visits;
 
 use bus::{Context, Handler, Workers};
 use contracts::topics;
@@ -23,7 +27,8 @@ impl MemberService {
     pub fn new(context: Context, workers: &mut Workers) -> Self {
         let service = Self { context };
         workers.consume(topics::MEMBER_FIRST_ACCESS, Handler::batch(&service, Self::reward_visits));
-        workers.consume(topics::MEMBER_ORDER_STATUS, Handler::batch(&service, Self::follow_orders));
+        workers.hold(&service, topics::MEMBER_ORDER_STATUS, topics::MEMBER_CHECKOUT_FAILED);
+        workers.sweep(contracts::Service::Member, expiry::DUE, Handler::each(&service, Self::expire_points));
         service
     }
 }

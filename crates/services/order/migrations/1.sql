@@ -26,6 +26,11 @@ CREATE TABLE orders (
     refunded        BIGINT NOT NULL DEFAULT 0,
     points_earned   BIGINT NOT NULL DEFAULT 0,
     growth_earned   BIGINT NOT NULL DEFAULT 0,
+    coupon_id       BIGINT,
+    points_spent    BIGINT NOT NULL,
+    points_returned BIGINT NOT NULL DEFAULT 0,
+    points_reversed BIGINT NOT NULL DEFAULT 0,
+    growth_reversed BIGINT NOT NULL DEFAULT 0,
     -- An address, as JSON.
     receiver        TEXT   NOT NULL,
     note            TEXT   NOT NULL,
@@ -49,18 +54,28 @@ CREATE INDEX orders_unpaid_by_member ON orders (member_id) WHERE status = 'unpai
 CREATE INDEX orders_shipped ON orders (order_no, auto_receipt_at) WHERE status = 'shipped';
 
 CREATE TABLE order_lines (
-    order_no   BIGINT NOT NULL,
-    id         BIGINT NOT NULL,
-    sku_id     BIGINT NOT NULL,
-    product_id BIGINT NOT NULL,
-    sku_code   TEXT   NOT NULL,
-    name       TEXT   NOT NULL,
+    order_no           BIGINT NOT NULL,
+    id                 BIGINT NOT NULL,
+    sku_id             BIGINT NOT NULL,
+    product_id         BIGINT NOT NULL,
+    category_id        BIGINT,
+    sku_code           TEXT   NOT NULL,
+    name               TEXT   NOT NULL,
     -- A JSON list of names and values.
-    options    TEXT   NOT NULL,
-    image_id   BIGINT,
-    quantity   BIGINT NOT NULL,
-    unit_price BIGINT NOT NULL,
-    payable    BIGINT NOT NULL,
+    options            TEXT   NOT NULL,
+    image_id           BIGINT,
+    quantity           BIGINT NOT NULL,
+    list_price         BIGINT NOT NULL,
+    unit_price         BIGINT NOT NULL,
+    flash_sale_id      BIGINT,
+    offer_discount     BIGINT NOT NULL,
+    coupon_discount    BIGINT NOT NULL,
+    points             BIGINT NOT NULL,
+    points_spent       BIGINT NOT NULL,
+    payable            BIGINT NOT NULL,
+    refunded_quantity  BIGINT NOT NULL DEFAULT 0,
+    refunded           BIGINT NOT NULL DEFAULT 0,
+    restocked_quantity BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (order_no, id)
 ) WITHOUT ROWID;
 
@@ -103,15 +118,85 @@ CREATE TABLE order_payment_mismatches (
 );
 
 CREATE TABLE order_refunds (
-    id         BIGINT PRIMARY KEY,
-    refund_no  BIGINT NOT NULL,
-    order_no   BIGINT NOT NULL,
-    payment_no BIGINT,
-    amount     BIGINT NOT NULL,
-    status     TEXT   NOT NULL,
-    failure    TEXT,
-    created_at BIGINT NOT NULL,
-    settled_at BIGINT
+    id            BIGINT PRIMARY KEY,
+    refund_no     BIGINT NOT NULL,
+    order_no      BIGINT NOT NULL,
+    payment_no    BIGINT,
+    after_sale_no BIGINT,
+    amount        BIGINT NOT NULL,
+    status        TEXT   NOT NULL,
+    failure       TEXT,
+    offline_note  TEXT,
+    created_at    BIGINT NOT NULL,
+    settled_at    BIGINT
 );
 CREATE INDEX order_refunds_by_order ON order_refunds (order_no, id);
 CREATE INDEX order_refunds_by_status ON order_refunds (status, id);
+
+CREATE TABLE order_after_sales (
+    after_sale_no      BIGINT PRIMARY KEY,
+    order_no           BIGINT NOT NULL,
+    member_id          BIGINT NOT NULL,
+    kind               TEXT   NOT NULL,
+    status             TEXT   NOT NULL,
+    reason             TEXT   NOT NULL,
+    -- Both are JSON, as the API shows them.
+    lines              TEXT   NOT NULL,
+    refund             TEXT   NOT NULL,
+    return_carrier     TEXT,
+    return_tracking_no TEXT,
+    return_due_at      BIGINT,
+    created_at         BIGINT NOT NULL,
+    updated_at         BIGINT NOT NULL
+);
+CREATE INDEX order_after_sales_by_member ON order_after_sales (member_id, after_sale_no);
+CREATE INDEX order_after_sales_by_status ON order_after_sales (status, after_sale_no);
+CREATE INDEX order_after_sales_by_order ON order_after_sales (order_no, after_sale_no);
+
+CREATE TABLE order_after_sale_log (
+    after_sale_no BIGINT NOT NULL,
+    position      BIGINT NOT NULL,
+    -- So that a command that is delivered twice is carried out once.
+    command_id    BIGINT,
+    event         TEXT   NOT NULL,
+    status        TEXT   NOT NULL,
+    actor         TEXT   NOT NULL,
+    note          TEXT   NOT NULL,
+    created_at    BIGINT NOT NULL,
+    PRIMARY KEY (after_sale_no, position)
+) WITHOUT ROWID;
+
+-- One row.
+CREATE TABLE order_invoice_counter (
+    last_no BIGINT NOT NULL
+);
+INSERT INTO order_invoice_counter (last_no) VALUES (1000000000);
+
+CREATE TABLE order_invoices (
+    invoice_no    BIGINT PRIMARY KEY,
+    member_id     BIGINT NOT NULL,
+    status        TEXT   NOT NULL,
+    -- A JSON list.
+    order_nos     TEXT   NOT NULL,
+    title         TEXT   NOT NULL,
+    tax_id        TEXT,
+    seller_name   TEXT   NOT NULL,
+    seller_tax_id TEXT   NOT NULL,
+    currency      TEXT   NOT NULL,
+    tax_percent   BIGINT NOT NULL,
+    net           BIGINT NOT NULL,
+    tax           BIGINT NOT NULL,
+    total         BIGINT NOT NULL,
+    created_at    BIGINT NOT NULL,
+    voided_at     BIGINT,
+    -- A JSON list.
+    lines         TEXT   NOT NULL
+);
+CREATE INDEX order_invoices_by_member ON order_invoices (member_id, invoice_no);
+
+-- The invoice that is in force for each order.
+CREATE TABLE order_invoiced (
+    order_no   BIGINT PRIMARY KEY,
+    invoice_no BIGINT NOT NULL
+);
+CREATE INDEX order_invoiced_by_invoice ON order_invoiced (invoice_no);

@@ -7,7 +7,7 @@ use kernel::{Result, limits, refuse, validate};
 
 use crate::{
     OrderService,
-    pricing::{self, Wanted},
+    pricing::{self, Circumstances, Points, Wanted},
 };
 
 pub(crate) struct Priced {
@@ -29,29 +29,56 @@ pub(crate) fn validated(basket: Basket) -> Result<Basket> {
     let lines = basket.cart_item_ids.len() + basket.items.len();
     validate::at_most(("lines in an order", "订单商品"), lines, limits::LINES)?;
     basket.items.iter().try_for_each(|units| validate::quantity(units.quantity).map(drop))?;
+    validate::amount(("points", "积分"), basket.points)?;
     Ok(Basket { note: validate::paragraphs(("note", "备注"), &basket.note, 500)?, ..basket })
 }
 
 impl OrderService {
-    pub(crate) async fn price_basket(&self, basket: &Basket) -> Result<Priced> {
-        let address = OwnRef { member_id: basket.member_id, id: basket.address_id };
-        let (buyer, cart_items) = tokio::try_join!(
-            self.context.services.addresses().get_buyer(address),
-            self.chosen_cart_items(basket)
+    /// `with_coupons` also weighs the coupons that the buyer did not choose.
+    pub(crate) async fn price_basket(&self, basket: &Basket, with_coupons: bool) -> Result<Priced> {
+        let (services, &Basket { member_id, coupon_id, .. }) = (&self.context.services, basket);
+        let (buyer, cart_items, settings) = tokio::try_join!(
+            services.addresses().get_buyer(OwnRef { member_id, id: basket.address_id }),
+            self.chosen_cart_items(basket),
+            services.settings(),
         )?;
         let from_cart = cart_items.iter().map(|item| Units { sku_id: item.sku_id, quantity: item.quantity });
         let units = one_line_per_sku(from_cart.chain(basket.items.iter().copied()));
-        let mut on_sale = self.goods(units.iter().map(|units| units.sku_id)).await?;
+        let sku_ids = units.iter().map(|units| units.sku_id).collect();
+        let (mut on_sale, general) =
+            self.goods_and_terms(TermsRequest { member_id, sku_ids, coupon_id, with_coupons }).await?;
         let wanted = units.into_iter().map(|Units { sku_id, quantity }| {
             let goods = on_sale.remove(&sku_id).ok_or_else(|| not_on_sale(sku_id))?;
             check_supply(&goods, validate::quantity(quantity)?).map(|()| Wanted { goods, quantity })
         });
-        Ok(Priced { buyer, quote: pricing::price(wanted.collect::<Result<_>>()?)?, cart_items })
+        let rate = (settings.redeem_points, settings.redeem_value);
+        let circumstances = Circumstances {
+            level_percent_off: buyer.level_percent_off,
+            points: Points { offered: basket.points, available: buyer.points_available, rate },
+            province: buyer.address.as_ref().map(|address| address.province.clone()),
+            coupon_id,
+            ..general
+        };
+        Ok(Priced {
+            quote: pricing::price(wanted.collect::<Result<_>>()?, &circumstances)?,
+            buyer,
+            cart_items,
+        })
     }
 
-    pub(crate) async fn price_cart(&self, member: MemberRef) -> Result<Cart> {
-        let items = self.context.services.carts().list_cart_items(member).await?.items;
-        let mut on_sale = self.goods(items.iter().map(|item| item.sku_id)).await?;
+    /// Prices lines without an address, a coupon or points. Member 0 is a visitor.
+    pub(crate) async fn price_cart(&self, member_id: i64, items: Vec<CartItem>) -> Result<Cart> {
+        let sku_ids = items.iter().map(|item| item.sku_id).collect();
+        let level = async {
+            if member_id == 0 {
+                return Ok(None);
+            }
+            Ok(self.context.services.points().get_standing(MemberRef { member_id }).await?.level)
+        };
+        let ((mut on_sale, general), level) = tokio::try_join!(
+            self.goods_and_terms(TermsRequest { member_id, sku_ids, ..Default::default() }),
+            level
+        )?;
         let mut lines: Vec<_> = items
             .into_iter()
             .map(|CartItem { id, sku_id, quantity }| CartLine {
@@ -65,11 +92,14 @@ impl OrderService {
         let wanted = lines
             .iter()
             .filter_map(|line| Some(Wanted { goods: line.goods.clone()?, quantity: line.quantity }));
-        let quote = pricing::price(wanted.collect())?;
+        let level_percent_off = level.map_or(0, |level| level.percent_off);
+        let quote = pricing::price(wanted.collect(), &Circumstances { level_percent_off, ..general })?;
         for (line, priced) in lines.iter_mut().filter(|line| line.goods.is_some()).zip(quote.lines) {
-            (line.unit_price, line.payable) = (priced.unit_price, priced.payable);
+            (line.unit_price, line.payable, line.flash_sale_id) =
+                (priced.unit_price, priced.payable, priced.flash_sale_id);
         }
-        Ok(Cart { items: lines, goods: quote.goods, discount: quote.discount, payable: quote.payable })
+        let Quote { goods, discount, payable, offers, .. } = quote;
+        Ok(Cart { items: lines, goods, discount, payable, offers })
     }
 
     async fn chosen_cart_items(&self, basket: &Basket) -> Result<Vec<CartItem>> {
@@ -84,9 +114,27 @@ impl OrderService {
         basket.cart_item_ids.iter().filter_map(take).collect()
     }
 
-    async fn goods(&self, sku_ids: impl Iterator<Item = i64>) -> Result<HashMap<i64, Goods>> {
-        let goods = self.context.services.skus().get_goods(SkuIds { sku_ids: sku_ids.collect() }).await?;
-        Ok(goods.items.into_iter().map(|goods| (goods.sku_id, goods)).collect())
+    async fn goods_and_terms(&self, request: TermsRequest) -> Result<(HashMap<i64, Goods>, Circumstances)> {
+        let services = &self.context.services;
+        let (goods, terms) = tokio::try_join!(
+            services.skus().get_goods(SkuIds { sku_ids: request.sku_ids.clone() }),
+            services.price_terms().get_terms(request),
+        )?;
+        let coupon_scopes = terms.coupons.iter().flat_map(|held| &held.coupon).map(|coupon| &coupon.scope);
+        let needs_tree = terms
+            .offers
+            .iter()
+            .map(|offer| &offer.scope)
+            .chain(coupon_scopes)
+            .flatten()
+            .any(Scope::needs_tree);
+        let tree = if needs_tree {
+            services.categories().list_categories(Empty {}).await?.items
+        } else {
+            Vec::new()
+        };
+        let goods = goods.items.into_iter().map(|goods| (goods.sku_id, goods)).collect();
+        Ok((goods, Circumstances { terms, tree, ..Circumstances::default() }))
     }
 }
 

@@ -16,6 +16,7 @@ use store::{Bytes, params};
 use crate::{
     OrderService,
     basket::{self, Priced},
+    holds::Holds,
     rows, transition,
 };
 
@@ -46,11 +47,24 @@ enum Attempt {
 #[async_trait]
 impl Checkout for OrderService {
     async fn get_cart(&self, member: MemberRef) -> Result<Cart> {
-        self.price_cart(member).await
+        self.price_cart(member.member_id, self.context.services.carts().list_cart_items(member).await?.items)
+            .await
+    }
+
+    async fn get_priced_lines(&self, lines: LinesToPrice) -> Result<Cart> {
+        self.price_cart(lines.member_id, lines.items).await
+    }
+
+    async fn get_checkout_outcome(&self, Ref { id }: Ref) -> Result<CheckoutOutcome> {
+        let db = self.context.store.snapshot().await?;
+        let is_recorded: bool =
+            db.one("SELECT EXISTS (SELECT 1 FROM order_checkouts WHERE order_no = $1)", params![id]).await?;
+        let order = rows::find(&db, id).await?;
+        Ok(CheckoutOutcome { failed: order.is_none() && !is_recorded, order })
     }
 
     async fn preview(&self, basket: Basket) -> Result<Quote> {
-        Ok(self.price_basket(&basket::validated(basket)?).await?.quote)
+        Ok(self.price_basket(&basket::validated(basket)?, true).await?.quote)
     }
 
     async fn submit(&self, basket: Basket) -> Result<Order> {
@@ -78,21 +92,28 @@ impl OrderService {
                 Attempt::InFlight => tokio::time::sleep(REPEAT_LOOKS_EVERY).await,
             }
         };
-        let priced = match self.price_basket(&basket).await.and_then(|priced| agreed(priced, &basket)) {
+        let priced = match self.price_basket(&basket, false).await.and_then(|priced| agreed(priced, &basket))
+        {
             Ok(priced) => priced,
             Err(refusal) => {
                 self.context.write(move |tx| async move { forget(&tx, order_no).await }).await?;
                 return Err(refusal);
             }
         };
+        let holds = Holds::of(order_no, &basket, &priced);
         let placed = async {
-            self.hold(order_no, basket.member_id, &priced).await?;
+            holds.take(&self.context.services).await?;
             self.context.write(move |tx| place(tx, order_no, basket, priced, settings)).await
         };
-        match placed.await {
-            Ok(order) => Ok(order),
-            Err(error) => self.give_up(order_no).await?.ok_or(error),
+        let error = match placed.await {
+            Ok(order) => return Ok(order),
+            Err(error) => error,
+        };
+        if let Some(order) = self.give_up(order_no).await? {
+            return Ok(order);
         }
+        holds.release(&self.context.services).await;
+        Err(error)
     }
 
     async fn begin(&self, basket: &Basket, settings: &Settings) -> Result<Attempt> {
@@ -121,37 +142,14 @@ impl OrderService {
             .await
     }
 
-    async fn hold(&self, order_no: i64, member_id: i64, priced: &Priced) -> Result<()> {
-        let services = &self.context.services;
-        let units =
-            priced.quote.lines.iter().map(|line| Units { sku_id: line.sku_id, quantity: line.quantity });
-        let stock = services.stock().hold_stock(StockHold { order_no, units: units.collect() });
-        let cart = async {
-            match priced.cart_items.clone() {
-                items if items.is_empty() => Ok(Empty {}),
-                items => services.cart_holds().hold_cart_items(CartHold { order_no, member_id, items }).await,
-            }
-        };
-        let (cart, stock) = tokio::join!(cart, stock);
-        cart.and(stock).map(drop)
-    }
-
     /// Fails the attempt, unless it turns out to have been placed after all.
     async fn give_up(&self, order_no: i64) -> Result<Option<Order>> {
-        let placed = self.context.write(move |tx| async move {
-            fail(&tx, order_no).await?;
-            rows::find(&tx, order_no).await
-        });
-        if let Some(order) = placed.await? {
-            return Ok(Some(order));
-        }
-        // The outbox will see to it anyway; asking now lets the buyer try again at once.
-        let (services, release) = (&self.context.services, Release { order_no });
-        let _ = tokio::join!(
-            services.stock().release_stock(release),
-            services.cart_holds().release_cart_items(release)
-        );
-        Ok(None)
+        self.context
+            .write(move |tx| async move {
+                fail(&tx, order_no).await?;
+                rows::find(&tx, order_no).await
+            })
+            .await
     }
 
     pub(crate) async fn abandon_checkout(self, order_no: i64) -> Result<()> {
@@ -220,7 +218,8 @@ async fn place(
     if !tx.changed(sql, params![order_no, tx.now - ABANDONED_AFTER]).await? {
         return Err(Release::overtook_its_hold());
     }
-    let Priced { buyer, quote: Quote { goods, discount, points, freight, payable, lines }, .. } = priced;
+    let Priced { buyer, quote, .. } = priced;
+    let Quote { goods, discount, points, points_spent, freight, payable, lines, .. } = quote;
     let mut order = Order {
         order_no,
         member_id: basket.member_id,
@@ -235,6 +234,8 @@ async fn place(
         lines,
         receiver: buyer.address,
         note: basket.note,
+        coupon_id: basket.coupon_id,
+        points_spent,
         created_at: tx.now,
         updated_at: tx.now,
         expires_at: tx.now + settings.payment_timeout_seconds * SECOND,

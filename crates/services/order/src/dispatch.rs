@@ -9,7 +9,7 @@ use kernel::{
 use store::params;
 
 use crate::{
-    OrderService, lifecycle, rows,
+    OrderService, after_sale, lifecycle, rows,
     transition::{self, Actor},
 };
 
@@ -30,6 +30,7 @@ impl Dispatch for OrderService {
             .write(move |tx| async move {
                 let order = rows::lock(&tx, order_no).await?;
                 lifecycle::next(order.status(), OrderEvent::Shipped)?;
+                after_sale::check_none_open(&tx, order_no).await?;
                 if shipment(&tx, order_no).await?.0 != Some(shipment_id) {
                     check_unclaimed(&tx, order_no).await?;
                 }
@@ -96,6 +97,8 @@ impl OrderService {
                     Some(due_at) if tx.now < due_at => {
                         tx.schedule(&OrderAutoReceipt { order_no }, due_at).await
                     }
+                    // The sweep comes back to it.
+                    Some(_) if after_sale::has_open(&tx, order_no).await? => Ok(()),
                     Some(_) => {
                         transition::apply(&tx, &mut order, OrderEvent::AutoReceived, Actor::System).await
                     }

@@ -1,10 +1,13 @@
 //! Orders (订单), from the price of a basket to the last refund. No other service changes one.
 
+mod after_sale;
 mod audit;
 mod basket;
 mod checkout;
 mod closing;
 mod dispatch;
+mod holds;
+mod invoices;
 mod lifecycle;
 mod orders;
 mod payment;
@@ -52,12 +55,14 @@ impl OrderService {
             topics::ORDER_REFUNDER,
             Handler::each(&service, |this, due| this.settle_refund(due.refund_id)),
         );
+        workers.consume(topics::ORDER_AFTER_SALE_COMMAND, Handler::each(&service, Self::carry_out));
         for (sweep, handler) in [
             (checkout::ABANDONED, Handler::each(&service, Self::abandon_checkout)),
             (closing::EXPIRED, Handler::each(&service, Self::expire)),
             (payment::PENDING, Handler::each(&service, Self::follow_up_payment)),
             (dispatch::DUE_FOR_RECEIPT, Handler::each(&service, Self::auto_receive)),
             (refunds::UNSETTLED, Handler::each(&service, Self::settle_refund)),
+            (after_sale::RETURNS_OVERDUE, Handler::each(&service, Self::cancel_overdue_return)),
         ] {
             workers.sweep(Service::Order, sweep, handler);
         }

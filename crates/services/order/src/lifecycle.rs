@@ -17,6 +17,14 @@ const TRANSITIONS: &[(OrderStatus, Event, OrderStatus)] = &[
     (Shipped, Event::TrackingCorrected, Shipped),
     (Shipped, Event::Received, Completed),
     (Shipped, Event::AutoReceived, Completed),
+    (Shipped, Event::ReturnReceived, Shipped),
+    (Completed, Event::ReturnReceived, Completed),
+    (Paid, Event::PartlyRefunded, Paid),
+    (Shipped, Event::PartlyRefunded, Shipped),
+    (Completed, Event::PartlyRefunded, Completed),
+    (Paid, Event::FullyRefunded, Closed),
+    (Shipped, Event::FullyRefunded, Closed),
+    (Completed, Event::FullyRefunded, Closed),
 ];
 
 pub fn next(from: OrderStatus, event: Event) -> Result<OrderStatus> {
@@ -70,6 +78,9 @@ mod tests {
             "auto_received: - - completed - -",
             "address_corrected: unpaid paid - - -",
             "tracking_corrected: - - shipped - -",
+            "return_received: - - shipped completed -",
+            "partly_refunded: - paid shipped completed -",
+            "fully_refunded: - closed closed closed -",
         ];
         assert_eq!(table, expected);
     }

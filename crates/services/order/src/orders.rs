@@ -35,6 +35,11 @@ impl Orders for OrderService {
         rows::page(&self.context.store, rows::select(), Window::new(query.cursor, query.limit)?).await
     }
 
+    async fn get_first_paid_order(&self, member: MemberRef) -> Result<Ref> {
+        let sql = "SELECT order_no FROM orders WHERE member_id = $1 AND paid_at IS NOT NULL ORDER BY paid_at, order_no LIMIT 1";
+        Ok(Ref { id: self.context.store.optional(sql, params![member.member_id]).await?.unwrap_or(0) })
+    }
+
     async fn cancel_order(&self, request: OrderRef) -> Result<Order> {
         let event = if request.staff.is_some() { OrderEvent::ClosedByStaff } else { OrderEvent::Cancelled };
         self.close_unpaid(self.get_order(request.clone()).await?, event, Some(request)).await

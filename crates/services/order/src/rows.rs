@@ -10,7 +10,8 @@ macro_rules! select_orders {
         concat!(
             "SELECT order_no, member_id, buyer, status, version, currency, goods, discount, points, freight, payable,
                     refunded, points_earned, growth_earned, receiver, note, carrier, tracking_no, created_at,
-                    updated_at, expires_at, paid_at, shipped_at, auto_receipt_at, completed_at, closed_at
+                    updated_at, expires_at, paid_at, shipped_at, auto_receipt_at, completed_at, closed_at,
+                    coupon_id, points_spent, points_returned, points_reversed, growth_reversed
              FROM orders ",
             $rest
         )
@@ -52,16 +53,18 @@ async fn with_lines(db: &Db, order: Option<Order>) -> Result<Option<Order>> {
 
 async fn lines(db: &Db, order_no: i64) -> Result<Vec<OrderLine>> {
     let sql =
-        "SELECT id, sku_id, product_id, sku_code, name, options, image_id, quantity, unit_price, payable
-               FROM order_lines WHERE order_no = $1 ORDER BY id";
+        "SELECT id, sku_id, product_id, sku_code, name, options, image_id, quantity, unit_price, payable,
+                category_id, list_price, flash_sale_id, offer_discount, coupon_discount, points, points_spent,
+                refunded_quantity, refunded, restocked_quantity
+         FROM order_lines WHERE order_no = $1 ORDER BY id";
     db.all(sql, params![order_no]).await
 }
 
 pub(crate) async fn insert(tx: &Change, order: &Order) -> Result<()> {
     tx.run(
         "INSERT INTO orders (order_no, member_id, buyer, status, version, currency, goods, discount, points, freight,
-                             payable, receiver, note, created_at, updated_at, expires_at)
-         VALUES ($1, $2, $3, 'unpaid', 1, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12, $13)",
+                             payable, receiver, note, created_at, updated_at, expires_at, coupon_id, points_spent)
+         VALUES ($1, $2, $3, 'unpaid', 1, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12, $13, $14, $15)",
         params![
             order.order_no,
             order.member_id,
@@ -75,15 +78,16 @@ pub(crate) async fn insert(tx: &Change, order: &Order) -> Result<()> {
             Json(&order.receiver),
             &order.note,
             order.created_at,
-            order.expires_at,
+            order.expires_at,order.coupon_id, order.points_spent,
         ],
     )
     .await?;
     for line in &order.lines {
         tx.run(
             "INSERT INTO order_lines (order_no, id, sku_id, product_id, sku_code, name, options, image_id,
-                                      quantity, unit_price, payable)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
+                                      quantity, unit_price, payable, category_id, list_price, flash_sale_id,
+                                      offer_discount, coupon_discount, points, points_spent)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)",
             params![
                 order.order_no,
                 line.id,
@@ -96,6 +100,13 @@ pub(crate) async fn insert(tx: &Change, order: &Order) -> Result<()> {
                 line.quantity,
                 line.unit_price,
                 line.payable,
+                line.category_id,
+                line.list_price,
+                line.flash_sale_id,
+                line.offer_discount,
+                line.coupon_discount,
+                line.points,
+                line.points_spent,
             ],
         )
         .await?;
@@ -109,7 +120,8 @@ pub(crate) async fn update(tx: &Change, order: &Order, from: OrderStatus) -> Res
         "UPDATE orders
          SET version = $2, status = $4, refunded = $5, points_earned = $6, growth_earned = $7, receiver = $8,
              carrier = $9, tracking_no = $10, updated_at = $11, paid_at = $12, shipped_at = $13,
-             auto_receipt_at = $14, completed_at = $15, closed_at = $16
+             auto_receipt_at = $14, completed_at = $15, closed_at = $16,
+             points_returned = $17, points_reversed = $18, growth_reversed = $19
          WHERE order_no = $1 AND version + 1 = $2 AND status = $3",
         params![
             order.order_no,
@@ -128,7 +140,23 @@ pub(crate) async fn update(tx: &Change, order: &Order, from: OrderStatus) -> Res
             order.auto_receipt_at,
             order.completed_at,
             order.closed_at,
+            order.points_returned,
+            order.points_reversed,
+            order.growth_reversed,
         ],
     )
     .await
+}
+
+/// Writes what after-sales have changed in these lines.
+pub(crate) async fn update_lines(tx: &Change, order: &Order, changed: &[AfterSaleLine]) -> Result<()> {
+    for line in changed.iter().map(|changed| &order.lines[changed.line_id as usize - 1]) {
+        tx.run(
+            "UPDATE order_lines SET refunded_quantity = $3, refunded = $4, restocked_quantity = $5
+             WHERE order_no = $1 AND id = $2",
+            params![order.order_no, line.id, line.refunded_quantity, line.refunded, line.restocked_quantity],
+        )
+        .await?;
+    }
+    Ok(())
 }

@@ -7,6 +7,7 @@ use store::params;
 
 use crate::{lifecycle, rows};
 
+#[derive(Clone, Copy)]
 pub(crate) enum Actor<'a> {
     Buyer,
     Staff(&'a str),

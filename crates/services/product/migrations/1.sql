@@ -67,3 +67,4 @@ CREATE TABLE product_stock_claims (
     -- JSON: for each SKU id, the units held and the units sold.
     shares   TEXT   NOT NULL
 );
+CREATE INDEX product_stock_claims_held ON product_stock_claims (order_no) WHERE version = 0;

@@ -7,7 +7,7 @@ use contracts::*;
 use kernel::Result;
 use store::{Db, params};
 
-use crate::{ProductService, claim::Claim, stock::RELEASED};
+use crate::{ProductService, claim::Claim};
 
 const RULES: &[Rule] = &[Rule {
     kind: "stock",
@@ -31,7 +31,7 @@ impl Books for ProductService {
         let sql = "SELECT order_no, version, shares FROM product_stock_claims
                    WHERE order_no BETWEEN $1 AND $2 AND version < $3";
         let booked =
-            self.context.store.all(sql, params![stretch.first_no, stretch.last_no, RELEASED]).await?;
+            self.context.store.all(sql, params![stretch.first_no, stretch.last_no, Release::VERSION]).await?;
         Ok(stretch.compare("stock", booked, Claim::of))
     }
 }

@@ -21,7 +21,7 @@ impl Claim {
     pub fn of(order: &Order) -> Self {
         Self::sum(order.lines.iter().map(|line| match (order.status(), order.paid_at) {
             (OrderStatus::Unpaid, _) => (line.sku_id, line.quantity, 0),
-            (_, Some(_)) => (line.sku_id, 0, line.quantity),
+            (_, Some(_)) => (line.sku_id, 0, line.quantity - line.restocked_quantity),
             (_, None) => (line.sku_id, 0, 0),
         }))
     }

@@ -10,7 +10,7 @@ mod search;
 mod skus;
 mod stock;
 
-use bus::{Context, Handler, Workers};
+use bus::{Context, Workers};
 use contracts::topics;
 use store::Migrations;
 
@@ -25,8 +25,7 @@ pub struct ProductService {
 impl ProductService {
     pub fn new(context: Context, workers: &mut Workers) -> Self {
         let service = Self { context };
-        workers.consume(topics::PRODUCT_ORDER_STATUS, Handler::batch(&service, Self::follow_orders));
-        workers.consume(topics::PRODUCT_CHECKOUT_FAILED, Handler::batch(&service, Self::release_all));
+        workers.hold(&service, topics::PRODUCT_ORDER_STATUS, topics::PRODUCT_CHECKOUT_FAILED);
         service
     }
 }

@@ -1,5 +1,6 @@
 //! Holding stock for a checkout, following the order afterwards, and staff's adjustments.
 
+use bus::{Context, Holder, Sweep};
 use contracts::*;
 use kernel::{Ids, Result, limits, refuse, validate};
 use store::{Json, params};
@@ -10,9 +11,6 @@ use crate::{
     ledger::{self, Movement},
     skus,
 };
-
-/// Above every order's version, so that nothing follows a release.
-pub(crate) const RELEASED: i64 = i64::MAX;
 
 #[async_trait]
 impl Stock for ProductService {
@@ -29,19 +27,14 @@ impl Stock for ProductService {
                     ledger::post(&tx, Claim::default().movements_to(&claim, order_no)).await?;
                     return Ok(Empty {});
                 }
-                match tx
-                    .one("SELECT version FROM product_stock_claims WHERE order_no = $1", params![order_no])
-                    .await?
-                {
-                    RELEASED => Err(Release::overtook_its_hold()),
-                    _ => Ok(Empty {}),
-                }
+                let sql = "SELECT version FROM product_stock_claims WHERE order_no = $1";
+                Release::repeated_hold(tx.one(sql, params![order_no]).await?)
             })
             .await
     }
 
     async fn release_stock(&self, release: Release) -> Result<Empty> {
-        self.clone().release_all(vec![release]).await.map(|()| Empty {})
+        self.clone().release(vec![release.order_no]).await.map(|()| Empty {})
     }
 
     async fn adjust_stock(&self, adjustment: StockAdjustment) -> Result<StockedSku> {
@@ -74,25 +67,31 @@ impl Stock for ProductService {
     }
 }
 
-impl ProductService {
-    pub(crate) async fn follow_orders(self, changes: Vec<OrderChanged>) -> Result<()> {
-        let mut orders = OrderChanged::latest(changes);
+impl Holder for ProductService {
+    const HOLDS: Sweep = Sweep {
+        name: "stock-holds",
+        every_seconds: |settings| settings.hold_sweep_seconds,
+        due: "SELECT order_no FROM product_stock_claims
+              WHERE version = 0 AND order_no > $1 AND order_no < $2 ORDER BY order_no LIMIT $3",
+    };
+
+    fn context(&self) -> &Context {
+        &self.context
+    }
+
+    async fn follow(self, orders: Vec<Order>) -> Result<()> {
         // An unpaid order's claim is the hold that its checkout already made.
-        orders.retain(|order| order.status() != OrderStatus::Unpaid);
-        self.move_claims(
-            orders.iter().map(|order| (order.order_no, order.version, Claim::of(order))).collect(),
-        )
-        .await
+        let moved = orders.iter().filter(|order| order.status() != OrderStatus::Unpaid);
+        self.move_claims(moved.map(|order| (order.order_no, order.version, Claim::of(order))).collect()).await
     }
 
-    pub(crate) async fn release_all(self, mut releases: Vec<Release>) -> Result<()> {
-        releases.sort_by_key(|release| release.order_no);
-        self.move_claims(
-            releases.iter().map(|release| (release.order_no, RELEASED, Claim::default())).collect(),
-        )
-        .await
+    async fn release(self, order_nos: Vec<i64>) -> Result<()> {
+        self.move_claims(order_nos.into_iter().map(|no| (no, Release::VERSION, Claim::default())).collect())
+            .await
     }
+}
 
+impl ProductService {
     /// Moves each order's claim to the given version, unless it is there or beyond already.
     async fn move_claims(&self, targets: Vec<(i64, i64, Claim)>) -> Result<()> {
         if targets.is_empty() {

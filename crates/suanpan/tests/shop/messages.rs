@@ -1,5 +1,7 @@
 //! Events survive outages and restarts, and none leaves without its commit.
 
+use contracts::topics::{GROUPS, ORDER_STATUS_CHANGED};
+
 use crate::*;
 
 /// Each jump is past the longest pause between retries.
@@ -117,7 +119,12 @@ async fn a_malformed_message_is_a_dead_letter_at_once_and_blocks_nothing() {
             .map(|letter| letter.number("attempts"))
             .collect::<Vec<_>>()
     };
-    eventually("one for each group that follows orders", [1; 3], async || attempts("garbled").await).await;
+    let followers = GROUPS.iter().filter(|group| group.topics.contains(&ORDER_STATUS_CHANGED)).count();
+    eventually("one for each group that follows orders", true, async || {
+        let attempts = attempts("garbled").await;
+        attempts.len() == followers && attempts.iter().all(|count| *count == 1)
+    })
+    .await;
     eventually("an id that does not match the content", [1], async || attempts("5.0").await).await;
     for letter in shop.staff.items("/dead-letters").await {
         shop.staff.delete(&format!("/dead-letters/{}", letter.text("id"))).await.ok();

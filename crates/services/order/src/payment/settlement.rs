@@ -72,9 +72,15 @@ impl OrderService {
                     (true, None) if status == PaymentStatus::Succeeded => {
                         transition::pay(&tx, &mut order, &settings).await
                     }
-                    (true, None) => {
-                        refunds::request(&tx, attempt.order_no, attempt.payment_no, attempt.amount).await
-                    }
+                    (true, None) => refunds::request(
+                        &tx,
+                        attempt.order_no,
+                        Some(attempt.payment_no),
+                        None,
+                        attempt.amount,
+                    )
+                    .await
+                    .map(drop),
                 }
             })
             .await
