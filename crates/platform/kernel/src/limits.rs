@@ -1,6 +1,9 @@
 //! The stated limits. Past one of them the answer is a quick refusal.
 
 pub const JSON_BYTES: usize = 4 << 20;
+pub const UPLOAD_BYTES: usize = 64 << 20;
+/// What an upload may hold once it is unpacked.
+pub const UNPACKED_BYTES: usize = 256 << 20;
 /// Lines in a cart or an order, and SKUs in a product.
 pub const LINES: usize = 2_000;
 pub const QUANTITY: i64 = 1_000_000;
