@@ -11,6 +11,7 @@ mod servers;
 mod setup;
 mod shape;
 mod shop;
+mod trade;
 
 use std::{fmt::Debug, time::Duration};
 
@@ -25,6 +26,7 @@ pub use servers::{OwnServer, VirtualHost};
 pub use setup::{CLUSTER_SECRET, PASSWORD, Setup};
 pub use shape::Shape;
 pub use shop::Shop;
+pub use trade::with;
 
 const PATIENCE: Duration = Duration::from_secs(60);
 

@@ -6,12 +6,22 @@ use crate::*;
 async fn the_audit_names_each_kind_of_corrupted_row() {
     let mut shop = shop().await;
     let (product, member) = (shop.product("Item", 1_000, 10).await, shop.member().await);
-    let order_no = member.buy(&[(product["skus"][0].text("id"), 2)], 2_000).await;
+    let (sku_id, coupon) = (product["skus"][0].text("id"), shop.coupon(json!({"amount": 100})).await);
+    let sale = shop.flash_sale(sku_id, 900, 5, 5).await;
+    shop.give_points(&member, 100).await;
+    let order_no = member
+        .buy_with(&[(sku_id, 2)], 1_600, json!({"coupon_id": member.claim(&coupon).await, "points": 100}))
+        .await;
+    shop.refund(&member, &order_no, &[(1, 1)]).await;
     shop.ship(&order_no).await;
+    member.act(&order_no, "confirm-receipt").await.ok();
+    let invoice = member.post("/invoices", json!({"order_nos": [order_no], "title": "Buyer"})).await.ok();
     shop.advance(2 * MINUTE).await;
     shop.balanced().await;
     let (sku, order) = (format!("SKU {}", product["skus"][0].text("code")), format!("order {order_no}"));
     let buyer = format!("member {}", member.login);
+    let (coupon, sale) = (format!("coupon {coupon}"), format!("flash sale {sale}"));
+    let invoice = format!("invoice {}", invoice.text("invoice_no"));
 
     for (service, table, column, kind, subject) in [
         ("product", "product_skus", "on_hand", "stock", &sku),
@@ -25,6 +35,18 @@ async fn the_audit_names_each_kind_of_corrupted_row() {
         ("order", "order_lines", "payable", "order", &order),
         ("order", "order_lines", "quantity", "stock", &order),
         ("order", "order_payments", "amount", "payment", &order),
+        ("member", "members", "points_held", "points", &buyer),
+        ("member", "member_orders", "spent", "points", &order),
+        ("promotion", "promotion_coupons", "used", "coupon", &coupon),
+        ("promotion", "promotion_coupons", "claimed", "coupon", &coupon),
+        ("promotion", "promotion_member_coupons", "order_no", "coupon", &order),
+        ("promotion", "promotion_flash_sales", "taken", "quota", &sale),
+        ("promotion", "promotion_flash_members", "taken", "quota", &sale),
+        ("order", "orders", "coupon_id", "promotion", &order),
+        ("order", "order_lines", "coupon_discount", "order", &order),
+        ("order", "order_lines", "restocked_quantity", "stock", &order),
+        ("order", "order_refunds", "amount", "refund", &order),
+        ("order", "order_invoices", "total", "invoice", &invoice),
         ("admin", "admin_orders", "payable", "projection", &order),
     ] {
         shop.database(service).run(&format!("UPDATE {table} SET {column} = {column} + 1")).await;

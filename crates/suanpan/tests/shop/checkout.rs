@@ -6,11 +6,26 @@ use crate::*;
 async fn a_rush_never_oversells() {
     let shop = shop().await;
     let (sku, members) = (shop.sku(1_000, 5).await, shop.members(100).await);
-    let replies =
-        join_all(members.iter().map(|member| member.submit(member.basket(&[(&sku, 1)], 1_000)))).await;
+    let coupon = shop.coupon(json!({"amount": 100})).await;
+    let baskets = join_all(members.iter().map(async |member| {
+        shop.give_points(member, 50).await;
+        with(
+            member.basket(&[(&sku, 1)], 850),
+            json!({"coupon_id": member.claim(&coupon).await, "points": 50}),
+        )
+    }))
+    .await;
+
+    let replies = join_all(members.iter().zip(baskets).map(|(member, basket)| member.submit(basket))).await;
+
     assert_eq!(tally(&replies), "5 ok, 95 out_of_stock");
     assert_eq!(shop.stock(&sku).await, (5, 5));
     assert_eq!(shop.staff.get(&format!("/skus/{sku}")).await.ok()["available"], 0);
+    for (member, reply) in members.iter().zip(&replies) {
+        let (me, coupons) = (member.get("/me").await.ok(), member.get("/me/coupons").await.ok());
+        let has = (me.number("points"), me.number("points_held"), coupons["items"][0].text("status"));
+        assert_eq!(has, if reply.is_ok() { (50, 50, "held") } else { (50, 0, "usable") });
+    }
     shop.balanced().await;
 }
 
@@ -40,7 +55,10 @@ async fn buyers_refused_in_a_rush_keep_their_carts_and_hold_nothing() {
 async fn a_repeated_submit_is_one_order_and_other_content_is_a_conflict() {
     let shop = shop().await;
     let (sku, member) = (shop.sku(6_000, 10).await, shop.member().await);
-    let basket = member.cart_basket(&[&member.add_to_cart(&sku, 2).await], 12_000);
+    shop.give_points(&member, 1_000).await;
+    let more =
+        json!({"coupon_id": member.claim(&shop.coupon(json!({"amount": 1_500})).await).await, "points": 500});
+    let basket = with(member.cart_basket(&[&member.add_to_cart(&sku, 2).await], 10_000), more);
     let mut replies = join_all((0..3).map(|_| member.submit_as("key", basket.clone()))).await;
     for _ in 0..2 {
         replies.push(member.submit_as("key", basket.clone()).await);
@@ -49,6 +67,9 @@ async fn a_repeated_submit_is_one_order_and_other_content_is_a_conflict() {
     assert!(replies.iter().all(|reply| reply.ok()["order_no"] == order_no));
     assert_eq!(member.get("/orders").await.ok().column("order_no"), [order_no]);
     assert_eq!(shop.stock(&sku).await, (10, 2));
+
+    assert_eq!(shop.staff.get("/coupons").await.ok().column("used"), [1]);
+    assert_eq!(member.get("/me").await.ok()["points_held"], 500);
 
     let mut altered = basket;
     altered["address_id"] = member.post("/me/addresses", Member::address("江苏省")).await.ok()["id"].clone();

@@ -1,19 +1,25 @@
 //! The end-to-end suite. It drives real processes over HTTP, in the shape that `SUANPAN_TEST_SHAPE` names.
 
+mod after_sales;
 mod api;
 mod audit;
 mod boundaries;
 mod browser;
+mod cards;
 mod catalogue;
 mod chain;
 mod checkout;
 mod cluster;
 mod command_line;
+mod coupons;
 mod deadlines;
+mod invoices;
 mod lifecycle;
+mod loyalty;
 mod members;
 mod messages;
 mod payment;
+mod pricing;
 mod shipping;
 
 use std::collections::BTreeMap;
@@ -48,4 +54,9 @@ pub async fn history(shop: &Shop, order_no: &str) -> Vec<Value> {
 /// The exit code of a command, and everything printed.
 pub fn run(args: &[impl AsRef<std::ffi::OsStr>]) -> (i32, String) {
     run_program(SUANPAN, args)
+}
+
+/// A freight template with one fee for any parcel.
+pub fn flat_freight(fee: i64) -> Value {
+    json!({"name": "Freight", "basis": "piece", "first_size": 1, "first_fee": fee, "step_size": 1, "step_fee": 0})
 }
