@@ -1,10 +1,10 @@
 //! The parts of a request, with failures as problem documents.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
 
 use axum::{
     body::Bytes,
-    extract::{ConnectInfo, FromRequest, FromRequestParts, Path, Request},
+    extract::{FromRequest, FromRequestParts, Path, Request},
     http::{HeaderMap, StatusCode, header, request::Parts},
     response::{IntoResponse, Response},
 };
@@ -78,14 +78,15 @@ impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Key<T> 
     }
 }
 
+/// The server puts it in the request.
+#[derive(Clone, Copy)]
 pub struct ClientAddress(pub IpAddr);
 
 impl<S: Send + Sync> FromRequestParts<S> for ClientAddress {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
-        let peer = parts.extensions.get::<ConnectInfo<SocketAddr>>();
-        Ok(Self(peer.ok_or_else(|| Error::internal("the server gave no peer address"))?.ip()))
+        Ok(*parts.extensions.get().ok_or_else(|| Error::internal("the server gave no client address"))?)
     }
 }
 

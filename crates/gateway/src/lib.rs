@@ -2,6 +2,7 @@
 //!
 //! [`Gateway`] is also what the pages log people in with, so both obey the same rules.
 
+mod admission;
 mod extract;
 mod first_access;
 mod invoice;
@@ -18,6 +19,7 @@ mod tokens;
 
 use std::{ops::Deref, sync::Arc};
 
+pub use admission::admit;
 use axum::{Router, extract::DefaultBodyLimit};
 use contracts::{Directory, topics::Publisher};
 pub use extract::{ClientAddress, Key, Query};

@@ -37,12 +37,14 @@ pub async fn open_existing(storage: &Storage) -> Result<Store> {
     );
     let store = open(storage, &folder)?;
     store.check_migrated(&wiring::migrations(&Service::ALL)).await?;
+    store.check_whole().await?;
     Ok(store)
 }
 
 pub async fn open_to_serve(options: &Serve, folder: &DataFolder) -> Result<Store> {
     let store = open(&options.access.storage, folder)?;
     patiently("the database", || store.migrate(wiring::migrations(&options.hosted()))).await?;
+    store.check_whole().await?;
     // Play money must never meet real goods.
     let mode = if options.is_sandbox() { "sandbox" } else { "live" };
     match (store.stamp("mode", mode.into()).await?.as_str(), mode) {

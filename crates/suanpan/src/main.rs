@@ -1,16 +1,12 @@
-//! The `suanpan` command: options, wiring, and nothing that a shop would call business.
-
-mod commands;
-mod data_folder;
-mod database;
-mod demo;
-mod options;
-mod serve;
-mod wiring;
+//! Reads the command line, and runs the command.
 
 use std::process::ExitCode;
 
-use options::{Command, LogFormat};
+use suanpan::{
+    commands,
+    options::{self, Command, LogFormat},
+    serve,
+};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -36,6 +32,9 @@ fn run() -> anyhow::Result<ExitCode> {
         match cli.command {
             Command::Serve(options) => serve::run(*options).await?,
             Command::Audit(access) => return commands::audit(&access).await,
+            Command::Backup { file, storage } => commands::backup(&storage, &file).await?,
+            Command::Restore { file, storage } => commands::restore(&storage, &file).await?,
+            Command::Copy { to, storage } => commands::copy(&storage, &to).await?,
             Command::LeaveBroker { storage, broker } => commands::leave_broker(&storage, &broker).await?,
         }
         Ok(ExitCode::SUCCESS)

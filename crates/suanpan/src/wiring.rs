@@ -24,6 +24,19 @@ pub struct Surroundings {
     pub key: Key,
     pub sandbox: bool,
     pub public_url: String,
+    pub fonts: pdf::Fonts,
+    /// Besides the sandbox.
+    pub providers: Vec<Arc<dyn Provider>>,
+    /// Besides `local` and `manual`.
+    pub carriers: Vec<Box<dyn Carrier>>,
+}
+
+impl Surroundings {
+    /// A live shop that calls nobody.
+    pub fn bare(key: Key) -> Result<Self> {
+        let (public_url, providers, carriers) = Default::default();
+        Ok(Self { key, sandbox: false, public_url, fonts: pdf::Fonts::new(None)?, providers, carriers })
+    }
 }
 
 pub struct Hosted {
@@ -44,10 +57,9 @@ pub fn migrations(services: &[Service]) -> Vec<Migrations> {
     [bus::MIGRATIONS].into_iter().chain(own).collect()
 }
 
-/// Builds the context's own services and enters them in its directory.
-pub fn host(context: &Context, surroundings: &Surroundings) -> Hosted {
-    let (directory, mut hosted) =
-        (&context.services, Hosted { workers: Workers::new(context.clone()), admin: None });
+/// Builds the context's own services and enters them in a directory.
+pub fn host(context: &Context, directory: &Directory, mut surroundings: Surroundings) -> Hosted {
+    let mut hosted = Hosted { workers: Workers::new(context.clone()), admin: None };
     for &service in &context.hosted {
         directory
             .provide_operations(service, Arc::new(ServiceOperations { context: context.clone(), service }));
@@ -58,11 +70,11 @@ pub fn host(context: &Context, surroundings: &Surroundings) -> Hosted {
             Service::Cart => directory.provide_cart(CartService::new(context, workers).into()),
             Service::Promotion => directory.provide_promotion(PromotionService::new(context, workers).into()),
             Service::Order => {
-                let options = order_options(&context, surroundings);
+                let options = order_options(&context, &surroundings);
                 directory.provide_order(OrderService::new(context, options, workers).into());
             }
             Service::Shipping => {
-                let carriers = carriers(&context, surroundings);
+                let carriers = carriers(&context, &mut surroundings);
                 directory.provide_shipping(ShippingService::new(context, carriers, workers).into());
             }
             Service::Admin => {
@@ -94,10 +106,13 @@ pub async fn reach(access: &Access) -> Result<Arc<Directory>> {
     if !access.remote.is_empty() {
         return directory(access, &[], None);
     }
-    let store = database::open_existing(&access.storage).await?;
+    on_store(database::open_existing(&access.storage).await?).await
+}
+
+pub async fn on_store(store: store::Store) -> Result<Arc<Directory>> {
     let key = database::signing_key(&store).await?;
     let context = Context::new(store, Clock::System, Arc::default(), Service::ALL.into(), None).await?;
-    host(&context, &Surroundings { key, sandbox: false, public_url: String::new() });
+    host(&context, &context.services, Surroundings::bare(key)?);
     Ok(context.services.clone())
 }
 
@@ -108,13 +123,18 @@ fn order_options(context: &Context, surroundings: &Surroundings) -> order::Optio
             (context.store.clone(), context.clock.clone(), surroundings.key.derive("sandbox"));
         Arc::new(Sandbox { store, clock, key, public_url: public_url.clone() })
     });
-    let providers = sandbox.iter().map(|sandbox| sandbox.clone() as Arc<dyn Provider>).collect();
-    order::Options { providers, sandbox, public_url }
+    let providers = sandbox
+        .iter()
+        .map(|sandbox| sandbox.clone() as Arc<dyn Provider>)
+        .chain(surroundings.providers.iter().cloned())
+        .collect();
+    order::Options { providers, sandbox, public_url, fonts: surroundings.fonts.clone() }
 }
 
-fn carriers(context: &Context, surroundings: &Surroundings) -> Vec<Box<dyn Carrier>> {
-    vec![
-        Box::new(Local { simulated_on: surroundings.sandbox.then(|| context.clock.clone()) }),
-        Box::new(Manual),
-    ]
+fn carriers(context: &Context, surroundings: &mut Surroundings) -> Vec<Box<dyn Carrier>> {
+    let local = Local { simulated_on: surroundings.sandbox.then(|| context.clock.clone()) };
+    [Box::new(local) as Box<dyn Carrier>, Box::new(Manual)]
+        .into_iter()
+        .chain(surroundings.carriers.drain(..))
+        .collect()
 }

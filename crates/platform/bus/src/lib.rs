@@ -7,6 +7,7 @@ mod audit;
 mod broker;
 mod consumer;
 mod context;
+mod crank;
 mod gauges;
 mod handler;
 mod holder;

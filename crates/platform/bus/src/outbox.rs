@@ -22,7 +22,15 @@ pub(crate) async fn deliver_due(
     if oldest_due(context, topic).await?.is_none() {
         return Ok(Progress::Idle);
     }
-    let delivered = context.store.in_turn(topic.name, deliver_batch(context, topic, consumers)).await?;
+    let send = |messages: Vec<Envelope>| async move {
+        if let Some(broker) = &context.broker {
+            return broker.publish(&messages).await;
+        }
+        let deliveries =
+            consumers.iter().map(|consumer| parked::deliver_or_park(context, consumer, &messages));
+        join_all(deliveries).await.into_iter().collect()
+    };
+    let delivered = context.store.in_turn(topic.name, send_batch(context, topic, send)).await?;
     Ok(if delivered == Some(BATCH) { Progress::More } else { Progress::Some })
 }
 
@@ -31,7 +39,14 @@ pub(crate) async fn oldest_due(context: &Context, topic: Topic) -> Result<Option
     context.store.optional(sql, params![topic.name, context.clock.now()]).await
 }
 
-async fn deliver_batch(context: &Context, topic: Topic, consumers: &[Arc<Consumer>]) -> Result<usize> {
+pub(crate) async fn send_batch<F>(
+    context: &Context,
+    topic: Topic,
+    send: impl FnOnce(Vec<Envelope>) -> F,
+) -> Result<usize>
+where
+    F: Future<Output = Result<()>>,
+{
     let rows: Vec<(i64, String, String, Bytes, String)> = context
         .store
         .all(
@@ -55,16 +70,8 @@ async fn deliver_batch(context: &Context, topic: Topic, consumers: &[Arc<Consume
         })
         .collect();
 
-    match &context.broker {
-        Some(broker) => broker.publish(&messages).await?,
-        None => {
-            let deliveries =
-                consumers.iter().map(|consumer| parked::deliver_or_park(context, consumer, &messages));
-            join_all(deliveries).await.into_iter().collect::<Result<()>>()?;
-        }
-    }
-
-    let ids: Vec<_> = messages.into_iter().map(|message| message.id).collect();
+    let ids: Vec<_> = messages.iter().map(|message| message.id.clone()).collect();
+    send(messages).await?;
     let count = ids.len();
     context
         .write(move |tx| async move {

@@ -90,7 +90,7 @@ pub(crate) async fn retry_due(
     Ok(Progress::Some)
 }
 
-async fn retry_batch(context: &Context, consumer: &Consumer) -> Result<()> {
+pub(crate) async fn retry_batch(context: &Context, consumer: &Consumer) -> Result<()> {
     let rows: Vec<(i64, i64, String, String, String, Bytes, String)> = context
         .store
         .all(

@@ -27,8 +27,8 @@ pub(crate) enum Progress {
 }
 
 pub struct Workers {
-    context: Context,
-    consumers: Vec<Arc<Consumer>>,
+    pub(crate) context: Context,
+    pub(crate) consumers: Vec<Arc<Consumer>>,
     pub(crate) sweeps: Vec<(Service, Sweep, Bound, Handler<i64>)>,
     prunes: Vec<Prune>,
 }

@@ -2,6 +2,8 @@
 
 use std::{path::Path, sync::Arc, time::Duration};
 
+use tokio::sync::watch;
+
 use crate::time::SECOND;
 
 /// How soon a sleeper notices that a shifted clock has jumped.
@@ -13,6 +15,8 @@ pub enum Clock {
     System,
     /// The system's time plus the seconds written in a file, which several processes can share.
     Shifted(Arc<Path>),
+    /// Stands still until its owner sends another time.
+    Manual(watch::Receiver<i64>),
 }
 
 impl Clock {
@@ -23,6 +27,7 @@ impl Clock {
     pub(crate) fn now_micros(&self) -> i64 {
         let shift = match self {
             Self::System => 0,
+            Self::Manual(now) => return *now.borrow() * 1_000,
             Self::Shifted(file) => std::fs::read_to_string(file)
                 .ok()
                 .and_then(|seconds| seconds.trim().parse().ok())
@@ -36,6 +41,12 @@ impl Clock {
         let longest_nap = match self {
             Self::System => SECOND,
             Self::Shifted(_) => JUMP_NOTICED_WITHIN,
+            Self::Manual(now) => {
+                if now.clone().wait_for(|now| *now >= deadline).await.is_err() {
+                    std::future::pending().await
+                }
+                return;
+            }
         };
         while let left @ 1.. = deadline - self.now() {
             tokio::time::sleep(Duration::from_millis(left.min(longest_nap).unsigned_abs())).await;

@@ -56,7 +56,7 @@ impl Db {
     }
 
     /// Returns the number of rows changed.
-    async fn query(&self, sql: &str, params: &[Value<'_>], on_row: OnRow<'_>) -> Result<u64> {
+    pub(crate) async fn query(&self, sql: &str, params: &[Value<'_>], on_row: OnRow<'_>) -> Result<u64> {
         value::check(params)?;
         match &self.0 {
             Link::SqliteReaders(readers) => readers.query(sql, params, on_row),

@@ -3,6 +3,7 @@
 //! Write statements for PostgreSQL, within what both databases share; [`dialect`] lists the few
 //! spellings that are translated. Rows are read into any `serde` type, by column name.
 
+mod copy;
 mod db;
 pub mod dialect;
 mod facts;
@@ -17,10 +18,12 @@ use std::{ops::Deref, path::Path, sync::Arc};
 
 use db::Link;
 pub use db::{Db, Tx};
-use kernel::{OrInternal, Result};
+use futures_util::FutureExt;
+use kernel::{Error, OrInternal, Result};
 pub use migrations::Migrations;
 pub use row::Bytes;
 pub use select::Select;
+pub use sqlite::Gate;
 pub use value::{Json, Value};
 
 /// A database. Used as a [`Db`], it runs each query by itself on committed data.
@@ -33,6 +36,8 @@ pub struct Store {
 #[derive(Clone)]
 enum Backend {
     Sqlite(Arc<sqlite::Sqlite>),
+    SqliteToRead(Arc<sqlite::Readers>),
+    Memory(Arc<sqlite::Memory>),
     Postgres(Arc<postgres::Postgres>),
 }
 
@@ -42,6 +47,24 @@ impl Store {
         Ok(Self {
             queries: Arc::new(Db(Link::SqliteReaders(sqlite.readers()))),
             backend: Backend::Sqlite(sqlite),
+        })
+    }
+
+    /// For a backup, which must stay as it is.
+    pub fn sqlite_to_read(file: &Path) -> Self {
+        let readers = sqlite::Readers::new(file);
+        Self {
+            queries: Arc::new(Db(Link::SqliteReaders(readers.clone()))),
+            backend: Backend::SqliteToRead(readers),
+        }
+    }
+
+    /// For a simulation, on one thread.
+    pub fn in_memory(gate: Gate) -> Result<Self> {
+        let memory = sqlite::Memory::open(gate)?;
+        Ok(Self {
+            queries: Arc::new(Db(Link::SqliteWriter(memory.connection.clone()))),
+            backend: Backend::Memory(memory),
         })
     }
 
@@ -65,6 +88,8 @@ impl Store {
     {
         match &self.backend {
             Backend::Sqlite(sqlite) => sqlite.write(body).await,
+            Backend::SqliteToRead(_) => Err(Error::internal("the database is open for reading only")),
+            Backend::Memory(memory) => memory.write(body).await,
             Backend::Postgres(postgres) => tokio::spawn(postgres.clone().write(body)).await.or_internal()?,
         }
     }
@@ -73,6 +98,9 @@ impl Store {
     pub async fn snapshot(&self) -> Result<Db> {
         Ok(Db(match &self.backend {
             Backend::Sqlite(sqlite) => Link::SqliteSnapshot(sqlite.readers().snapshot()?),
+            Backend::SqliteToRead(readers) => Link::SqliteSnapshot(readers.clone().snapshot()?),
+            // Its statements never wait, so nothing comes between them.
+            Backend::Memory(memory) => Link::SqliteWriter(memory.connection.clone()),
             Backend::Postgres(postgres) => Link::Postgres(postgres.snapshot().await?),
         }))
     }
@@ -83,6 +111,10 @@ impl Store {
         T: Send + 'static,
         F: Future<Output = Result<T>>,
     {
+        if let Backend::Memory(_) = self.backend {
+            let db = self.snapshot().await?;
+            return body(db).now_or_never().unwrap_or_else(|| Err(Error::internal("a scan waited")));
+        }
         let (store, runtime) = (self.clone(), tokio::runtime::Handle::current());
         tokio::task::spawn_blocking(move || runtime.block_on(async { body(store.snapshot().await?).await }))
             .await
@@ -93,8 +125,8 @@ impl Store {
     /// it is no guard, since a lost connection ends the turn early.
     pub async fn in_turn<T>(&self, name: &str, work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
         match &self.backend {
-            Backend::Sqlite(_) => work.await.map(Some),
             Backend::Postgres(postgres) => postgres.in_turn(name, work).await,
+            _ => work.await.map(Some),
         }
     }
 
@@ -103,6 +135,7 @@ impl Store {
         match &self.backend {
             Backend::Sqlite(sqlite) => sqlite.close().await,
             Backend::Postgres(postgres) => postgres.close(),
+            _ => {}
         }
     }
 }

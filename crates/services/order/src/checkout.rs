@@ -1,7 +1,7 @@
 //! Checkout is a stored saga: record the attempt, ask for the holds, commit the order.
 //! A crash at any step ends in a whole order or in nothing held.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use bus::{Change, Prune, Sweep};
 use contracts::*;
@@ -21,7 +21,7 @@ use crate::{
 };
 
 const ABANDONED_AFTER: i64 = 15 * SECOND;
-const REPEAT_LOOKS_EVERY: Duration = Duration::from_millis(10);
+const REPEAT_LOOKS_EVERY: i64 = SECOND / 100;
 
 pub(crate) const ABANDONED: Sweep = Sweep {
     name: "unfinished-checkouts",
@@ -89,7 +89,9 @@ impl OrderService {
             match self.begin(&basket, &settings).await? {
                 Attempt::Begun(order_no) => break order_no,
                 Attempt::Placed(order_no) => return rows::read(&self.context.store, order_no).await,
-                Attempt::InFlight => tokio::time::sleep(REPEAT_LOOKS_EVERY).await,
+                Attempt::InFlight => {
+                    self.context.clock.sleep_until(self.context.clock.now() + REPEAT_LOOKS_EVERY).await
+                }
             }
         };
         let priced = match self.price_basket(&basket, false).await.and_then(|priced| agreed(priced, &basket))

@@ -32,6 +32,7 @@ pub struct Options {
     pub sandbox: Option<Arc<Sandbox>>,
     /// Without a trailing slash. Empty if unknown, which makes return addresses relative.
     pub public_url: String,
+    pub fonts: pdf::Fonts,
 }
 
 #[derive(Clone)]

@@ -56,6 +56,18 @@ impl Orders for OrderService {
             .await
     }
 
+    async fn announce_again(&self, Since { since_at }: Since) -> Result<Empty> {
+        let mut cursor = Some(i64::MAX);
+        while cursor.is_some() {
+            let mut select = rows::select();
+            select.and("updated_at >= $", since_at);
+            let page = rows::page(&self.context.store, select, Window::new(cursor, Some(500))?).await?;
+            cursor = page.next_cursor;
+            self.context.write(move |tx| transition::announce_again(tx, page.items)).await?;
+        }
+        Ok(Empty {})
+    }
+
     async fn correct_address(&self, correction: AddressCorrection) -> Result<Order> {
         let receiver = Address { id: 0, ..correction.receiver.unwrap_or_default().validated()? };
         self.context

@@ -103,3 +103,13 @@ async fn announce(
     tx.publish(&OrderChanged { event: event.into(), from: from.map(Into::into), order: Some(order.clone()) })
         .await
 }
+
+pub(crate) async fn announce_again(tx: Change, orders: Vec<Order>) -> Result<()> {
+    for order in orders {
+        let sql = "SELECT event FROM order_history WHERE order_no = $1 AND version = $2";
+        let event: OrderEvent = tx.one(sql, params![order.order_no, order.version]).await?;
+        tx.publish(&OrderChanged { event: event.into(), from: Some(order.status), order: Some(order) })
+            .await?;
+    }
+    Ok(())
+}

@@ -2,6 +2,8 @@
 
 mod audit;
 mod broker;
+mod copying;
 
 pub use audit::audit;
 pub use broker::leave_broker;
+pub use copying::{backup, copy, restore};

@@ -7,6 +7,7 @@ use std::{net::SocketAddr, path::PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use contracts::Service;
+use ipnet::IpNet;
 pub use sources::parse;
 use url::Url;
 
@@ -54,6 +55,26 @@ pub enum Command {
     Serve(Box<Serve>),
     /// Prove that the books balance: exits 0 if they do, 1 if not. Safe beside a running server
     Audit(Access),
+    /// Write the whole shop to one file, as of one instant. Safe while it sells
+    Backup {
+        file: PathBuf,
+        #[command(flatten)]
+        storage: Storage,
+    },
+    /// Fill an empty data folder or database from a backup
+    Restore {
+        file: PathBuf,
+        #[command(flatten)]
+        storage: Storage,
+    },
+    /// Copy a stopped shop into an empty PostgreSQL database
+    Copy {
+        /// postgres://user:password@host/name
+        #[arg(long, value_name = "URL")]
+        to: String,
+        #[command(flatten)]
+        storage: Storage,
+    },
     /// Move the messages that wait in RabbitMQ into the database, so that the stopped shop can go on without it
     LeaveBroker {
         #[command(flatten)]
@@ -102,6 +123,12 @@ pub struct Serve {
     /// The address that buyers and providers reach, such as https://shop.example.com
     #[arg(long, value_name = "URL", value_parser = origin)]
     pub public_url: Option<String>,
+    /// Believe X-Forwarded-For from this address or network. Repeat it for several
+    #[arg(long, value_name = "ADDRESS[/BITS]", value_delimiter = ',', value_parser = network)]
+    pub trusted_proxy: Vec<IpNet>,
+    /// How long a client may be silent before its connection is closed
+    #[arg(long, default_value_t = 30, value_name = "SECONDS", value_parser = clap::value_parser!(u16).range(1..))]
+    pub client_timeout: u16,
     /// Trade in play money. A database is sandbox or live for good
     #[arg(long)]
     sandbox: bool,
@@ -111,6 +138,9 @@ pub struct Serve {
     /// The first password of the staff login `admin` [default: a random one, printed once]
     #[arg(long, value_name = "PASSWORD")]
     pub admin_password: Option<String>,
+    /// A TrueType or OpenType font for invoices, for characters that the built-in one lacks
+    #[arg(long, value_name = "FILE")]
+    pub invoice_font: Option<PathBuf>,
     /// Sandbox only: add the seconds written in this file to the time, to try deadlines without waiting
     #[arg(long, value_name = "FILE")]
     pub clock_file: Option<PathBuf>,
@@ -222,6 +252,10 @@ fn origin(text: &str) -> Result<String> {
         bail!("give http:// or https:// and a host, without a path");
     }
     Ok(url.origin().ascii_serialization())
+}
+
+fn network(text: &str) -> Result<IpNet> {
+    Ok(if text.contains('/') { text.parse()? } else { text.parse::<std::net::IpAddr>()?.into() })
 }
 
 fn read_file(path: &str) -> std::io::Result<String> {

@@ -1,27 +1,18 @@
 //! What a process answers over HTTP.
 
-use std::net::SocketAddr;
-
-use axum::{Router, response::IntoResponse, routing::get, serve::ListenerExt};
+use axum::{Router, response::IntoResponse, routing::get};
 use bus::Context;
 use gateway::{Gateway, Problem};
 use kernel::Error;
 use telemetry::Metrics;
-use tokio::net::TcpListener;
+
 use tower_http::catch_panic::CatchPanicLayer;
-
-use super::Running;
-
-pub fn serve(running: &Running, listener: TcpListener, router: Router) {
-    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-    let server = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>());
-    running.tasks.spawn(server.with_graceful_shutdown(running.stop.clone().cancelled_owned()).into_future());
-}
 
 pub fn shop(gateway: Gateway, is_secure: bool) -> Router {
     gateway
         .router()
         .merge(web::router(gateway, is_secure))
+        .layer(axum::middleware::from_fn(gateway::admit))
         .layer(CatchPanicLayer::custom(|_| Problem(Error::internal("a handler panicked")).into_response()))
 }
 

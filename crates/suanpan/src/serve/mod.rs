@@ -1,9 +1,10 @@
 //! `suanpan serve`: start, answer until told to stop, then finish what has begun.
 
+mod connections;
 mod http;
 mod running;
 
-use std::{net::SocketAddr, sync::Arc};
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use admin::AdminService;
 use anyhow::{Context as _, Result};
@@ -29,6 +30,9 @@ pub async fn run(options: Serve) -> Result<()> {
     let services = wiring::directory(access, &hosted, Some(sandbox))?;
     let broker =
         options.broker.as_ref().map(|url| Broker::new(url, access.storage.ca_file.clone())).transpose()?;
+    let extra_font =
+        options.invoice_font.as_ref().map(std::fs::read).transpose().context("--invoice-font")?;
+    let fonts = pdf::Fonts::new(extra_font).context("--invoice-font")?;
     let folder = DataFolder::new(access.storage.data.as_deref(), options.demo);
     let is_on_sqlite = access.storage.database.is_none() && !hosted.is_empty();
     let _claim = is_on_sqlite.then(|| folder.claim_for_one_server()).transpose()?;
@@ -51,12 +55,17 @@ pub async fn run(options: Serve) -> Result<()> {
         }
     };
     let running = Running::new()?;
+    let clients = connections::Clients {
+        patience: Duration::from_secs(options.client_timeout.into()),
+        trusted_proxies: options.trusted_proxy.as_slice().into(),
+    };
     if let Some(listener) = metrics_listener {
-        http::serve(&running, listener, http::metrics(context.clone())?);
+        clients.serve(&running, listener, http::metrics(context.clone())?);
     }
     if let Some(context) = &context {
         let public_url = options.public_url.clone().unwrap_or_default();
-        let here = wiring::host(context, &Surroundings { key: key.clone(), sandbox, public_url });
+        let surroundings = Surroundings { sandbox, public_url, fonts, ..Surroundings::bare(key.clone())? };
+        let here = wiring::host(context, &services, surroundings);
         if let Some(admin) = here.admin {
             create_first_staff(&admin, options.admin_password.as_deref()).await?;
         }
@@ -88,7 +97,7 @@ pub async fn run(options: Serve) -> Result<()> {
     } else {
         tracing::info!(services = ?hosted, "answering");
     }
-    http::serve(&running, listener, router);
+    clients.serve(&running, listener, router);
 
     running.until_stopped().await;
     if let Some(context) = context {

@@ -37,6 +37,8 @@ impl Running {
 fn stop_signal() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    // Past a limit on file size, a write then fails like one to a full disk, instead of ending the process.
+    let _ = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

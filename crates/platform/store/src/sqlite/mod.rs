@@ -1,6 +1,7 @@
 //! SQLite: one writer thread that commits whatever is waiting together, and readers beside it.
 
 mod connection;
+mod memory;
 mod readers;
 mod writer;
 
@@ -8,6 +9,8 @@ use std::{path::Path, sync::Arc};
 
 pub(crate) use connection::Connection;
 use kernel::Result;
+pub use memory::Gate;
+pub(crate) use memory::Memory;
 pub(crate) use readers::{Readers, Snapshot};
 use writer::Writer;
 

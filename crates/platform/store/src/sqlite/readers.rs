@@ -20,7 +20,7 @@ pub(crate) struct Readers {
 }
 
 impl Readers {
-    pub(super) fn new(file: &Path) -> Arc<Self> {
+    pub(crate) fn new(file: &Path) -> Arc<Self> {
         Arc::new(Self { file: file.into(), idle: Mutex::default() })
     }
 

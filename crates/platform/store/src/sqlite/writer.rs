@@ -33,7 +33,7 @@ const MOST_IN_A_COMMIT: usize = 256;
 
 type Shared = Arc<Mutex<Connection>>;
 /// Runs a transaction's body and says whether to keep its changes.
-type Job = Box<dyn FnOnce(&Shared) -> (bool, Answer) + Send>;
+pub(super) type Job = Box<dyn FnOnce(&Shared) -> (bool, Answer) + Send>;
 /// Tells the caller, given the fate of the whole batch.
 type Answer = Box<dyn FnOnce(&Result<()>)>;
 
@@ -60,30 +60,9 @@ impl Writer {
         T: Send + 'static,
         F: Future<Output = Result<T>>,
     {
-        let (reply, replied) = oneshot::channel();
-        let job: Job = Box::new(move |connection| {
-            let after_commit = AfterCommit::default();
-            let tx = Tx::new(Link::SqliteWriter(connection.clone()), after_commit.clone());
-            // Statements on this connection never suspend, so one poll finishes a well-behaved body.
-            let result = match catch_unwind(AssertUnwindSafe(|| body(tx).now_or_never())) {
-                Ok(Some(result)) => result,
-                Ok(None) => {
-                    Err(Error::internal("a transaction waited for something other than the database"))
-                }
-                Err(_) => Err(Error::internal("a transaction panicked")),
-            };
-            let keep = result.is_ok();
-            let answer = move |committed: &Result<()>| {
-                let result = committed.clone().and(result);
-                if result.is_ok() {
-                    after_commit.run();
-                }
-                let _ = reply.send(result);
-            };
-            (keep, Box::new(answer))
-        });
+        let (job, replied) = job(body);
         self.0.send(Order::Write(job)).await.map_err(|_| Error::unavailable("the database is closed"))?;
-        replied.await.map_err(|_| Error::unavailable("the database could not begin a transaction"))?
+        reply(replied).await
     }
 
     pub async fn close(&self) {
@@ -92,6 +71,38 @@ impl Writer {
             let _ = wait.await;
         }
     }
+}
+
+pub(super) fn job<T, F>(body: impl FnOnce(Tx) -> F + Send + 'static) -> (Job, oneshot::Receiver<Result<T>>)
+where
+    T: Send + 'static,
+    F: Future<Output = Result<T>>,
+{
+    let (reply, replied) = oneshot::channel();
+    let job: Job = Box::new(move |connection| {
+        let after_commit = AfterCommit::default();
+        let tx = Tx::new(Link::SqliteWriter(connection.clone()), after_commit.clone());
+        // Statements on this connection never suspend, so one poll finishes a well-behaved body.
+        let result = match catch_unwind(AssertUnwindSafe(|| body(tx).now_or_never())) {
+            Ok(Some(result)) => result,
+            Ok(None) => Err(Error::internal("a transaction waited for something other than the database")),
+            Err(_) => Err(Error::internal("a transaction panicked")),
+        };
+        let keep = result.is_ok();
+        let answer = move |committed: &Result<()>| {
+            let result = committed.clone().and(result);
+            if result.is_ok() {
+                after_commit.run();
+            }
+            let _ = reply.send(result);
+        };
+        (keep, Box::new(answer))
+    });
+    (job, replied)
+}
+
+pub(super) async fn reply<T>(replied: oneshot::Receiver<Result<T>>) -> Result<T> {
+    replied.await.map_err(|_| Error::unavailable("the database could not begin a transaction"))?
 }
 
 fn serve(connection: Shared, mut orders: mpsc::Receiver<Order>) {
@@ -107,16 +118,20 @@ fn serve(connection: Shared, mut orders: mpsc::Receiver<Order>) {
                 None
             }
         });
-        let mut answers = Vec::new();
-        let committed = commit_together(&connection, jobs, &mut answers);
-        if let Err(error) = &committed {
-            tracing::error!(%error, "a commit failed");
-            let _ = connection.lock().run("ROLLBACK");
-        }
-        answers.into_iter().for_each(|answer| answer(&committed));
+        commit_and_answer(&connection, jobs);
     }
     drop(connection);
     closing.map(|closed| closed.send(()));
+}
+
+pub(super) fn commit_and_answer(connection: &Shared, jobs: impl Iterator<Item = Job>) {
+    let mut answers = Vec::new();
+    let committed = commit_together(connection, jobs, &mut answers);
+    if let Err(error) = &committed {
+        tracing::error!(%error, "a commit failed");
+        let _ = connection.lock().run("ROLLBACK");
+    }
+    answers.into_iter().for_each(|answer| answer(&committed));
 }
 
 fn commit_together(

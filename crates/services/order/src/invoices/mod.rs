@@ -27,6 +27,7 @@ impl Invoices for OrderService {
         validate::within(("number of orders", "订单数"), new.order_nos.len() as i64, 1..=MOST_ORDERS as i64)?;
         new.title = validate::required(("title", "发票抬头"), &new.title, 100)?;
 
+        self.options.fonts.check(&new.title)?;
         new.tax_id = Some(tax_id(new.tax_id())?).filter(|tax_id| !tax_id.is_empty());
         let settings = self.context.services.settings().await?;
         self.context.write(move |tx| issue(tx, new, settings)).await
@@ -57,8 +58,10 @@ impl Invoices for OrderService {
     }
 
     async fn get_invoice_pdf(&self, request: InvoiceRef) -> Result<Pdf> {
-        self.get_invoice(request).await?;
-        Err(Error::unavailable("this build draws no PDF"))
+        let (invoice, zone) =
+            (self.get_invoice(request).await?, self.context.services.settings().await?.zone()?);
+        let (document, fonts) = (document::of(invoice, &zone)?, self.options.fonts.clone());
+        Ok(Pdf { content: kernel::heavy(move || pdf::render(&document, &fonts)).await? })
     }
 }
 
