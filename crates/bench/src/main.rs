@@ -1,24 +1,28 @@
-//! Starts a release build on loopback, seeds it, and drives it over HTTP in a closed loop.
+//! Starts a release build on loopback, seeds it, and drives it over HTTP.
 //! A run counts only if the consumers kept up and the books balance.
 
+mod faults;
+mod large;
 mod measure;
+mod sizes;
+mod soak;
 mod workloads;
 
 use std::{path::PathBuf, time::Duration};
 
-use clap::Parser;
+use clap::{Parser, ValueEnum};
 use testkit::{Setup, Shape};
-use workloads::{Fixture, Workload};
+use workloads::{Fixture, Loop};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Measures Suanpan. Build it first with `cargo build --release`.
+/// Measures Suanpan, and prints a line of JSON for each workload. Build it first with `cargo build --release`.
 #[derive(Parser)]
 struct Options {
     #[arg(required = true)]
     workloads: Vec<Workload>,
-    /// Any but `sqlite` needs `scripts/with-servers`
+    /// sqlite, postgres or split. Any but the first needs `scripts/with-servers`
     #[arg(long, default_value = "sqlite")]
     shape: Shape,
     #[arg(long, default_value_t = 32, value_parser = clap::value_parser!(u16).range(1..=1000))]
@@ -27,21 +31,83 @@ struct Options {
     seconds: u16,
     #[arg(long, default_value_t = 3)]
     warmup: u8,
+    /// Begin with this many orders, and a tenth as many SKUs and members. Not on the split shape
+    #[arg(long, value_parser = clap::value_parser!(i64).range(10_000..))]
+    orders: Option<i64>,
+    /// For `soak`
+    #[arg(long, default_value_t = 20)]
+    minutes: u16,
+    /// For `faults`
+    #[arg(long, default_value_t = 100)]
+    faults: u32,
     #[arg(long, default_value = "target/release/suanpan")]
     program: PathBuf,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Workload {
+    /// Read a random product
+    Browse,
+    /// Two cart adds, submit, prepare, pay
+    Purchase,
+    /// Everyone buys one unit of the same SKU
+    Hot,
+    /// The same, in a flash sale
+    Flash,
+    /// Claim a coupon, then purchase with it and with points
+    Discounted,
+    /// Purchase, ask for a refund of one line, and have it approved
+    Refund,
+    /// Preview, submit and add to the cart, with 1 to 1,000 lines
+    Lines,
+    /// Every list, search and detail, and the audit. It needs --orders
+    Reads,
+    /// From start to the first answer, and idle memory
+    Startup,
+    /// Purchases for a long time
+    Soak,
+    /// Kill processes, crash servers and fill the disk under load, then look for losses
+    Faults,
 }
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
     let options = Options::parse();
-    let shop =
-        Setup { shape: options.shape, movable_clock: false, ..Setup::new(options.program) }.start().await;
-    let fixture = Fixture::seed(&shop, options.shoppers.into()).await;
-    for workload in options.workloads {
-        measure::run(&shop, &fixture, workload, Duration::from_secs(options.warmup.into())).await;
-        println!(
-            "{}",
-            measure::run(&shop, &fixture, workload, Duration::from_secs(options.seconds.into())).await
-        );
+    let setup = || Setup { shape: options.shape, movable_clock: false, ..Setup::new(&options.program) };
+    let mut shared = None;
+    for &workload in &options.workloads {
+        if let Workload::Faults = workload {
+            println!("{}", faults::run(setup(), options.faults).await);
+            continue;
+        }
+        let (shop, fixture) = match &mut shared {
+            Some(shared) => shared,
+            None => {
+                let mut shop = setup().lay_out().await;
+                options.orders.inspect(|orders| large::fill(&shop, *orders));
+                shop.start().await;
+                shop.log_in().await;
+                let fixture = Fixture::seed(&shop, options.shoppers.into()).await;
+                shared.insert((shop, fixture))
+            }
+        };
+        let repeat = async |work| {
+            measure::drive(shop, fixture, work, Duration::from_secs(options.warmup.into())).await;
+            measure::run(shop, fixture, work, Duration::from_secs(options.seconds.into())).await
+        };
+        let figures = match workload {
+            Workload::Browse => repeat(Loop::Browse).await,
+            Workload::Purchase => repeat(Loop::Purchase).await,
+            Workload::Hot => repeat(Loop::Hot).await,
+            Workload::Flash => repeat(Loop::Flash).await,
+            Workload::Discounted => repeat(Loop::Discounted).await,
+            Workload::Refund => repeat(Loop::Refund).await,
+            Workload::Lines => sizes::lines(fixture).await,
+            Workload::Reads => large::reads(shop).await,
+            Workload::Startup => sizes::startup(shop).await,
+            Workload::Soak => soak::run(shop, fixture, options.minutes).await,
+            Workload::Faults => unreachable!("it has a shop of its own"),
+        };
+        println!("{figures}");
     }
 }

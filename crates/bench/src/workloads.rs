@@ -2,30 +2,36 @@
 
 use futures_util::{StreamExt, stream};
 use rand::seq::IndexedRandom;
-use testkit::{Fields, Member, Shop, json};
+use testkit::{Fields, Member, Shop, json, with};
 
 const PRODUCTS: i64 = 1_000;
 const PLENTY: i64 = 1_000_000_000;
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-pub enum Workload {
-    /// Read a random product
+const FLASH_PRICE: i64 = 500;
+const COUPON: i64 = 200;
+const POINTS: i64 = 50;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Loop {
     Browse,
-    /// Two cart adds, submit, prepare, pay
     Purchase,
-    /// Everyone buys one unit of the same SKU
     Hot,
+    Flash,
+    Discounted,
+    Refund,
 }
 
 pub struct Item {
-    product_id: String,
-    sku_id: String,
-    price: i64,
+    pub product_id: String,
+    pub sku_id: String,
+    pub price: i64,
 }
 
 pub struct Fixture {
     pub members: Vec<Member>,
-    items: Vec<Item>,
+    pub items: Vec<Item>,
+    in_flash_sale: Item,
+    coupon: String,
 }
 
 impl Fixture {
@@ -45,11 +51,17 @@ impl Fixture {
             }
         };
         let items = stream::iter(0..PRODUCTS).map(item).buffered(16).collect().await;
-        Self { members: shop.members(shoppers).await, items }
+        let in_flash_sale = Item { price: FLASH_PRICE, ..item(PRODUCTS).await };
+        shop.flash_sale(&in_flash_sale.sku_id, FLASH_PRICE, PLENTY, PLENTY).await;
+        let members = shop.members(shoppers).await;
+        for member in &members {
+            shop.give_points(member, PLENTY).await;
+        }
+        Self { members, items, in_flash_sale, coupon: shop.coupon(json!({"amount": COUPON})).await }
     }
 }
 
-impl Workload {
+impl Loop {
     pub fn pays_an_order(self) -> bool {
         !matches!(self, Self::Browse)
     }
@@ -61,19 +73,37 @@ impl Workload {
                 let product = shop.api.get(&format!("/products/{}", pick(1)[0].product_id)).await.ok();
                 assert!(product["skus"][0].number("available") > 0);
             }
-            Self::Purchase => purchase(member, &pick(2)).await,
-            Self::Hot => purchase(member, &[&fixture.items[0]]).await,
+            Self::Purchase => drop(purchase(member, &pick(2), None).await),
+            Self::Hot => drop(purchase(member, &[&fixture.items[0]], None).await),
+            Self::Flash => drop(purchase(member, &[&fixture.in_flash_sale], None).await),
+            Self::Discounted => {
+                drop(purchase(member, &pick(2), Some(member.claim(&fixture.coupon).await)).await)
+            }
+            Self::Refund => {
+                let order_no = purchase(member, &pick(2), None).await;
+                let case = member.after_sale(&order_no, "refund_only", &[(1, 1)]).await.ok();
+                shop.send_command(&case, json!({"command": "APPROVE"})).await;
+            }
         }
     }
 }
 
-async fn purchase(member: &Member, items: &[&Item]) {
+/// Points are spent whenever a coupon is. Returns the order's number.
+async fn purchase(member: &Member, items: &[&Item], coupon_id: Option<String>) -> String {
     let mut lines = Vec::new();
     for item in items {
         lines.push(member.add_to_cart(&item.sku_id, 1).await);
     }
-    let lines: Vec<_> = lines.iter().map(String::as_str).collect();
-    let order =
-        member.submit(member.cart_basket(&lines, items.iter().map(|item| item.price).sum())).await.ok();
-    member.pay(order.text("order_no")).await;
+    let (lines, goods): (Vec<_>, i64) =
+        (lines.iter().map(String::as_str).collect(), items.iter().map(|item| item.price).sum());
+    let basket = match coupon_id {
+        None => member.cart_basket(&lines, goods),
+        Some(id) => with(
+            member.cart_basket(&lines, goods - COUPON - POINTS),
+            json!({"coupon_id": id, "points": POINTS}),
+        ),
+    };
+    let order_no = member.submit(basket).await.ok().text("order_no").to_owned();
+    member.pay(&order_no).await;
+    order_no
 }

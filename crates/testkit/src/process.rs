@@ -66,6 +66,16 @@ impl Process {
         kill_process(Pid::from_child(self.child.as_ref().unwrap()), signal).unwrap();
     }
 
+    /// Past the limit, writing fails as it does on a full disk. Only Linux can do this.
+    pub fn limit_file_size(&self, bytes: Option<u64>) {
+        #[cfg(target_os = "linux")]
+        {
+            use rustix::process::{Resource, Rlimit, prlimit};
+            let process = self.child.as_ref().map(Pid::from_child);
+            prlimit(process, Resource::Fsize, Rlimit { current: bytes, maximum: None }).unwrap();
+        }
+    }
+
     /// SIGKILL: no chance to finish anything.
     pub fn kill(&mut self) {
         if let Some(mut child) = self.child.take() {

@@ -1,11 +1,11 @@
 //! RabbitMQ for a shop, and servers of a test's own that it may stop and start.
 
-use std::{fs::File, path::Path};
+use std::{fs::File, os::unix::fs::PermissionsExt, path::Path};
 
 use contracts::topics::GROUPS;
 use lapin::{Channel, Connection};
 
-use crate::{Process, free_port, shape};
+use crate::{Process, Signal, free_port, shape};
 
 /// A virtual host that no other test is using.
 pub struct VirtualHost {
@@ -59,12 +59,15 @@ impl OwnServer {
 
     /// Also returns its address, without a database's name.
     pub async fn postgres(folder: &Path) -> (Self, String) {
-        let server = Self::launch("postgres", folder, 1, "ready to accept connections").await;
+        let server =
+            Self::launch("postgres", folder, 1, "database system is ready to accept connections").await;
         let url = format!("postgres://suanpan@127.0.0.1:{}", server.process.port);
         (server, url)
     }
 
     async fn launch(name: &str, folder: &Path, ports: usize, ready_when: &'static str) -> Self {
+        // As root, PostgreSQL runs as another user, who must get into the folder.
+        std::fs::set_permissions(folder, PermissionsExt::from_mode(0o755)).unwrap();
         let ports: Vec<_> = (0..ports).map(|_| free_port()).collect();
         let args =
             [folder.join(name).display().to_string()].into_iter().chain(ports.iter().map(u16::to_string));
@@ -74,6 +77,11 @@ impl OwnServer {
         let mut server = Self { process, ready_when };
         server.start().await;
         server
+    }
+
+    pub async fn restart(&mut self, signal: Signal) {
+        self.process.end(signal).await;
+        self.start().await;
     }
 
     pub async fn start(&mut self) {

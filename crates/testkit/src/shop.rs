@@ -81,8 +81,17 @@ impl Shop {
 
     /// Runs a command such as `audit` on this shop. Returns the exit code, and everything printed.
     pub fn command(&self, args: &[&str]) -> (i32, String) {
-        let args: Vec<_> = args.iter().copied().chain(self.access.iter().map(String::as_str)).collect();
-        run_program(&self.processes[0].program, &args)
+        run_program(&self.processes[0].program, &self.with_access(args))
+    }
+
+    /// [`Self::command`], while the test does something else.
+    pub async fn command_meanwhile(&self, args: &[&str]) -> (i32, String) {
+        let (program, args) = (self.processes[0].program.clone(), self.with_access(args));
+        tokio::task::spawn_blocking(move || run_program(program, &args)).await.unwrap()
+    }
+
+    fn with_access(&self, args: &[&str]) -> Vec<String> {
+        args.iter().map(ToString::to_string).chain(self.access.iter().cloned()).collect()
     }
 
     pub fn database(&self, service: &str) -> &Database {

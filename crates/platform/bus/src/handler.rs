@@ -6,7 +6,7 @@ use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream};
 use kernel::{Error, Result};
 use tracing::{Instrument, Span};
 
-const AT_ONCE: usize = 8;
+const AT_ONCE: usize = 32;
 
 /// `Ok` acknowledges. An `invalid_input` error rejects. Any other error asks for a retry.
 pub struct Handler<T> {

@@ -32,12 +32,14 @@ CREATE TABLE promotion_member_coupons (
     member_id BIGINT  NOT NULL,
     id        BIGINT  NOT NULL,
     coupon_id BIGINT  NOT NULL,
+    -- Counts the member's claims of this coupon.
+    nth       BIGINT  NOT NULL,
     -- The order that holds it or, once `paid`, has used it.
     order_no  BIGINT,
     paid      BOOLEAN NOT NULL DEFAULT FALSE,
     PRIMARY KEY (member_id, id)
 ) WITHOUT ROWID;
-CREATE INDEX promotion_member_coupons_by_coupon ON promotion_member_coupons (member_id, coupon_id);
+CREATE UNIQUE INDEX promotion_member_coupons_by_coupon ON promotion_member_coupons (member_id, coupon_id, nth);
 CREATE INDEX promotion_member_coupons_free ON promotion_member_coupons (member_id, order_no, id) WHERE order_no IS NULL;
 
 CREATE TABLE promotion_flash_sales (

@@ -98,7 +98,8 @@ impl Coupons for PromotionService {
         self.context
             .write(move |tx| async move {
                 // This locks the coupon, so one member's claims are counted in turn.
-                let sql = "UPDATE promotion_coupons SET claimed = claimed + 1 WHERE id = $1 AND claimed < total";
+                let sql =
+                    "UPDATE promotion_coupons SET claimed = claimed + 1 WHERE id = $1 AND claimed < total";
                 let was_left = tx.changed(sql, params![coupon_id]).await?;
                 let (id, coupon) = (tx.next_id(), load(&tx, coupon_id).await?);
                 let (status, most) = (coupon.status_on(&today), coupon.per_member);
@@ -106,15 +107,26 @@ impl Coupons for PromotionService {
                     return Err(CouponObstacle::Expired.into());
                 }
                 if !was_left {
-                    refuse!(CouponUnavailable, "All of these coupons have been claimed.", "该优惠券已被领完。");
+                    refuse!(
+                        CouponUnavailable,
+                        "All of these coupons have been claimed.",
+                        "该优惠券已被领完。"
+                    );
                 }
                 let within_limit = tx.changed(
-                    "INSERT INTO promotion_member_coupons (member_id, id, coupon_id) SELECT $1, $2, $3
-                     WHERE (SELECT COUNT(*) FROM promotion_member_coupons WHERE member_id = $1 AND coupon_id = $3) < $4",
+                    "INSERT INTO promotion_member_coupons (member_id, id, coupon_id, nth)
+                     SELECT $1, $2, $3, had + 1
+                     FROM (SELECT COALESCE(MAX(nth), 0) AS had FROM promotion_member_coupons
+                           WHERE member_id = $1 AND coupon_id = $3) AS earlier
+                     WHERE had < $4",
                     params![member_id, id, coupon_id, most],
                 );
                 if !within_limit.await? {
-                    refuse!(CouponUnavailable, "A member can claim {most} of these.", "该优惠券每人限领 {most} 张。");
+                    refuse!(
+                        CouponUnavailable,
+                        "A member can claim {most} of these.",
+                        "该优惠券每人限领 {most} 张。"
+                    );
                 }
                 Ok(MemberCoupon { id, coupon: Some(coupon), status: status.into(), order_no: None })
             })

@@ -1,9 +1,11 @@
 //! Tests that choose their own shape, since they are about processes and servers. They run once.
 
+mod backups;
 mod broker;
 mod copies;
 mod observing;
 mod outages;
+mod overload;
 mod security;
 
 use crate::*;
