@@ -84,7 +84,7 @@ pub async fn fill(services: &Directory) -> Result<()> {
                 category_id: Some(category.id),
                 skus: skus.collect(),
                 image_ids: vec![services.images().add_image(picture).await?.id],
-                on_sale: None,
+                ..NewProduct::default()
             };
             services.catalogue().create_product(product).await?;
         }

@@ -50,3 +50,8 @@ impl Release {
         )
     }
 }
+
+pub fn upload_too_large() -> Error {
+    let most = kernel::limits::UPLOAD_BYTES >> 20;
+    refusal!(TooLarge, "The upload is larger than {most} MiB.", "上传的文件超过 {most} MiB。")
+}

@@ -1,23 +1,24 @@
 //! The category tree (分类).
 
-use bus::Change;
+use std::collections::HashMap;
+
 use contracts::*;
 use kernel::{Error, Result, refusal, refuse, validate};
 use store::{Db, params};
 
-use crate::ProductService;
+use crate::{ProductService, revision};
 
-const MOST_CATEGORIES: usize = 1_000;
+pub(crate) const MOST_CATEGORIES: usize = 1_000;
 
 #[async_trait]
 impl Categories for ProductService {
     async fn save_category(&self, form: CategoryForm) -> Result<Category> {
-        let name = validate::required(("name", "分类名称"), &form.name, 64)?;
+        let name = name(&form.name)?;
         self.context
             .write(move |tx| async move {
-                tx.lock("categories", 0).await?;
-                keep(&tx, form.id).await?;
-                keep(&tx, form.parent_id).await?;
+                revision::next(&tx).await?;
+                check(&tx, form.id).await?;
+                check(&tx, form.parent_id).await?;
                 let (tree, id) = (all(&tx).await?, form.id.unwrap_or_else(|| tx.next_id()));
                 validate::at_most(
                     ("categories", "分类"),
@@ -45,7 +46,8 @@ impl Categories for ProductService {
     async fn delete_category(&self, Ref { id }: Ref) -> Result<Empty> {
         self.context
             .write(move |tx| async move {
-                keep(&tx, Some(id)).await?;
+                revision::next(&tx).await?;
+                check(&tx, Some(id)).await?;
                 let deleted = tx.changed(
                     "DELETE FROM product_categories WHERE id = $1
                        AND NOT EXISTS (SELECT 1 FROM products WHERE category_id = $1)
@@ -73,11 +75,23 @@ pub(crate) async fn all(db: &Db) -> Result<Vec<Category>> {
     db.all("SELECT id, name, parent_id FROM product_categories ORDER BY id", params![]).await
 }
 
-/// Checks that the category exists, and keeps it from being deleted until the transaction ends.
-pub(crate) async fn keep(tx: &Change, id: Option<i64>) -> Result<()> {
+pub(crate) fn name(name: &str) -> Result<String> {
+    validate::required(("category name", "分类名称"), name, 64)
+}
+
+/// Each category as `Tea > Green`.
+pub(crate) fn paths(tree: &[Category]) -> HashMap<i64, String> {
+    let by_id: HashMap<_, _> = tree.iter().map(|category| (category.id, category)).collect();
+    let path = |category| {
+        let line = std::iter::successors(Some(category), |it: &&Category| by_id.get(&it.parent_id?).copied());
+        line.map(|it| it.name.clone()).reduce(|below, above| format!("{above} > {below}")).unwrap_or_default()
+    };
+    tree.iter().map(|category| (category.id, path(category))).collect()
+}
+
+pub(crate) async fn check(db: &Db, id: Option<i64>) -> Result<()> {
     let Some(id) = id else { return Ok(()) };
-    let found =
-        tx.optional::<i64>("SELECT id FROM product_categories WHERE id = $1 FOR UPDATE", params![id]).await?;
+    let found = db.optional::<i64>("SELECT id FROM product_categories WHERE id = $1", params![id]).await?;
     found.map(drop).ok_or_else(|| not_found(id))
 }
 

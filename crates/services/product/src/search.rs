@@ -1,45 +1,155 @@
 //! Search by substring, which needs no word breaks and so suits Chinese and SKU codes alike.
+//!
+//! Each process scans its own copy of the listings. Every search first fetches the listings that have changed,
+//! so the copy is never stale.
 
-use bus::Change;
+use std::collections::{BinaryHeap, HashSet};
+
 use contracts::*;
-use kernel::{Result, validate};
-use store::{Select, Store, dialect, params};
+use kernel::{Result, refuse, validate};
+use parking_lot::RwLock;
+use serde::Deserialize;
+use store::{Store, params};
+use tokio::sync::Mutex;
 
-use crate::categories;
+use crate::{categories, listings::fold};
 
 const MOST_WORDS: usize = 12;
 
-/// Call after any change to a product's name or SKU codes.
-pub(crate) async fn index(tx: &Change, product_id: i64) -> Result<()> {
-    let sql = "SELECT name FROM products WHERE id = $1
-               UNION ALL SELECT code FROM product_skus WHERE product_id = $1 AND NOT deleted";
-    let text = tx.all::<String>(sql, params![product_id]).await?.join(" ").to_lowercase();
-    tx.run("UPDATE products SET search_text = $2 WHERE id = $1", params![product_id, text]).await
+#[derive(Default)]
+pub(crate) struct Index {
+    /// Held while catching up, so that searches after an import fetch it once between them.
+    revision: Mutex<i64>,
+    /// By id.
+    listings: RwLock<Vec<Listing>>,
 }
 
-pub(crate) async fn find(store: &Store, query: ProductQuery) -> Result<ProductList> {
-    let window = Window::new(query.cursor, query.limit)?;
-    let words = validate::paragraphs(("search", "搜索词"), query.q(), 200)?.to_lowercase();
-    validate::at_most(("search words", "搜索词"), words.split_whitespace().count(), MOST_WORDS)?;
+#[derive(Deserialize)]
+struct Listing {
+    id: i64,
+    revision: i64,
+    deleted: bool,
+    on_sale: bool,
+    category_id: Option<i64>,
+    brand_id: Option<i64>,
+    price: i64,
+    words: Box<str>,
+    #[serde(skip)]
+    sketch: Sketch,
+}
 
-    let mut select = Select::new(
-        "SELECT id, name, image_id, on_sale,
-                (SELECT MIN(price) FROM product_skus WHERE product_id = p.id AND NOT deleted) AS price,
-                (SELECT CAST(SUM(on_hand - held) AS BIGINT) FROM product_skus
-                 WHERE product_id = p.id AND NOT deleted) AS available
-         FROM products p",
-    );
-    select.and_maybe("on_sale = $", (!query.for_staff).then_some(true));
-    if let Some(category_id) = query.category_id {
-        select.and("category_id = ANY($)", categories::subtree(&categories::all(store).await?, category_id));
+/// A bit for each character and each pair of neighbours. It rules out most texts without reading them.
+#[derive(Default)]
+struct Sketch([u64; 4]);
+
+impl Sketch {
+    fn of(text: &str) -> Self {
+        let mut sketch = Self::default();
+        for word in text.split_whitespace() {
+            let mut previous = 0;
+            for sign in word.chars().map(u64::from) {
+                for gram in [sign, previous << 21 | sign] {
+                    let bit = gram.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56;
+                    sketch.0[bit as usize / 64] |= 1 << (bit % 64);
+                }
+                previous = sign;
+            }
+        }
+        sketch
     }
-    for word in words.split_whitespace() {
-        select.and(r"search_text LIKE $ ESCAPE '\'", dialect::containing(word));
+
+    fn covers(&self, other: &Self) -> bool {
+        self.0.iter().zip(other.0).all(|(own, wanted)| own & wanted == wanted)
     }
-    let rows = match words.is_empty() {
-        true => select.page(store, "id", window.before, window.rows).await?,
-        false => store.scan(async move |db| select.page(&db, "id", window.before, window.rows).await).await?,
+}
+
+impl Index {
+    /// The ids of a page of products, and the cursor of the next.
+    pub async fn find(&self, store: &Store, query: ProductQuery) -> Result<(Vec<i64>, Option<i64>)> {
+        let window = Window::new(query.cursor, query.limit)?;
+        let text = fold(&validate::paragraphs(("search", "搜索词"), query.q(), 200)?);
+        let (words, sketch) = (text.split_whitespace().collect::<Vec<_>>(), Sketch::of(&text));
+        validate::at_most(("search words", "搜索词"), words.len(), MOST_WORDS)?;
+        let category_ids: Option<HashSet<i64>> = match query.category_id {
+            Some(id) => Some(categories::subtree(&categories::all(store).await?, id).into_iter().collect()),
+            None => None,
+        };
+        let on_sale = if query.for_staff { query.on_sale } else { Some(true) };
+        let prices = query.min_price.unwrap_or(0)..=query.max_price.unwrap_or(i64::MAX);
+        let matches = |listing: &Listing| {
+            listing.sketch.covers(&sketch)
+                && !listing.deleted
+                && on_sale.is_none_or(|wanted| listing.on_sale == wanted)
+                && prices.contains(&listing.price)
+                && query.brand_id.is_none_or(|id| listing.brand_id == Some(id))
+                && category_ids
+                    .as_ref()
+                    .is_none_or(|ids| listing.category_id.is_some_and(|id| ids.contains(&id)))
+                && words.iter().all(|word| listing.words.contains(word))
+        };
+        self.catch_up(store).await?;
+        let ids = first_matches(&self.listings.read(), &query, window.rows as usize, matches)?;
+        Ok(window.cut(ids, |id| *id))
+    }
+
+    async fn catch_up(&self, store: &Store) -> Result<()> {
+        let wanted: i64 = store.one("SELECT revision FROM product_catalogue", params![]).await?;
+        let mut revision = self.revision.lock().await;
+        let known = *revision;
+        if known >= wanted {
+            return Ok(());
+        }
+        let fetching = store.scan(async move |db| {
+            let sql = "SELECT id, revision, deleted, on_sale, category_id, brand_id, price, words
+                       FROM product_listings WHERE revision > $1";
+            let mut changed: Vec<Listing> = db.all(sql, params![known]).await?;
+            changed.iter_mut().for_each(|listing| listing.sketch = Sketch::of(&listing.words));
+            changed.sort_by_key(|listing| listing.id);
+            Ok(changed)
+        });
+        let changed = fetching.await?;
+        *revision = changed.iter().map(|listing| listing.revision).fold(wanted, i64::max);
+        let mut listings = self.listings.write();
+        for listing in changed {
+            match listings.binary_search_by_key(&listing.id, |known| known.id) {
+                Ok(position) => listings[position] = listing,
+                Err(position) => listings.insert(position, listing),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The cursor is the last product of the page before, whatever the order.
+fn first_matches(
+    listings: &[Listing],
+    query: &ProductQuery,
+    rows: usize,
+    matches: impl Fn(&Listing) -> bool,
+) -> Result<Vec<i64>> {
+    let direction = match query.sort() {
+        ProductSort::Newest => 0,
+        ProductSort::PriceAscending => 1,
+        ProductSort::PriceDescending => -1,
     };
-    let (items, next_cursor) = window.cut(rows, |product: &ProductSummary| product.id);
-    Ok(ProductList { items, next_cursor })
+    let rank = |listing: &Listing| (direction * listing.price, -listing.id);
+    let after = match query.cursor.map(|id| listings.binary_search_by_key(&id, |listing| listing.id)) {
+        None => None,
+        Some(Ok(position)) => Some(rank(&listings[position])),
+        Some(Err(_)) => refuse!(InvalidInput, "The cursor is not one of this list's.", "翻页游标无效。"),
+    };
+    let mut best = BinaryHeap::with_capacity(rows + 1);
+    for listing in listings.iter().rev() {
+        let (rank, is_full) = (rank(listing), best.len() == rows);
+        if is_full && direction == 0 {
+            break;
+        }
+        if Some(rank) > after && (!is_full || Some(&rank) < best.peek()) && matches(listing) {
+            best.push(rank);
+            if is_full {
+                best.pop();
+            }
+        }
+    }
+    Ok(best.into_sorted_vec().into_iter().map(|(_, negated_id)| -negated_id).collect())
 }

@@ -3,12 +3,12 @@
 use bus::Change;
 use contracts::*;
 use kernel::{Error, Result, limits, refusal, refuse, validate};
-use store::{Db, Json, params};
+use store::{Db, Json, Select, params};
 
 use crate::{
     ProductService,
     ledger::{self, Movement},
-    products, search,
+    listings, products, revision,
 };
 
 #[async_trait]
@@ -16,11 +16,13 @@ impl Skus for ProductService {
     async fn add_sku(&self, new: NewSku) -> Result<StockedSku> {
         self.context
             .write(move |tx| async move {
-                let product_id = new.product_id;
-                products::lock(&tx, product_id).await?;
-                validate::at_most(("SKUs", "SKU"), count(&tx, product_id).await? + 1, limits::LINES)?;
+                let (product_id, revision) = (new.product_id, revision::next(&tx).await?);
+                match count(&tx, product_id).await? {
+                    0 => return Err(products::not_found(product_id)),
+                    count => validate::at_most(("SKUs", "SKU"), count + 1, limits::LINES)?,
+                }
                 let id = insert(&tx, new).await?;
-                search::index(&tx, product_id).await?;
+                listings::rewrite(&tx, revision, &[product_id]).await?;
                 load(&tx, id).await
             })
             .await
@@ -29,7 +31,8 @@ impl Skus for ProductService {
     async fn update_sku(&self, change: SkuChange) -> Result<StockedSku> {
         self.context
             .write(move |tx| async move {
-                let old = lock(&tx, change.id).await?;
+                let revision = revision::next(&tx).await?;
+let old = load(&tx, change.id).await?;
                 let sku = validated(NewSku {
                     code: change.code.unwrap_or(old.code),
                     options: if change.options.is_empty() { old.options } else { change.options },
@@ -47,7 +50,7 @@ impl Skus for ProductService {
                 if !updated.await? {
                     return Err(code_taken(&sku.code));
                 }
-                search::index(&tx, old.product_id).await?;
+                listings::rewrite(&tx, revision, &[old.product_id]).await?;
                 load(&tx, old.id).await
             })
             .await
@@ -56,7 +59,8 @@ impl Skus for ProductService {
     async fn delete_sku(&self, Ref { id }: Ref) -> Result<Empty> {
         self.context
             .write(move |tx| async move {
-                let product_id = lock(&tx, id).await?.product_id;
+                let revision = revision::next(&tx).await?;
+                let product_id = load(&tx, id).await?.product_id;
                 if count(&tx, product_id).await? == 1 {
                     refuse!(
                         InUse,
@@ -65,7 +69,7 @@ impl Skus for ProductService {
                     );
                 }
                 tx.run("UPDATE product_skus SET deleted = TRUE WHERE id = $1", params![id]).await?;
-                search::index(&tx, product_id).await.map(|()| Empty {})
+                listings::rewrite(&tx, revision, &[product_id]).await.map(|()| Empty {})
             })
             .await
     }
@@ -80,6 +84,20 @@ impl Skus for ProductService {
                    FROM product_skus s JOIN products p ON p.id = s.product_id
                    WHERE s.id = ANY($1) AND NOT s.deleted AND p.on_sale";
         Ok(GoodsList { items: self.context.store.all(sql, params![sku_ids]).await? })
+    }
+
+    async fn list_stock_levels(&self, query: StockLevelQuery) -> Result<StockLevelList> {
+        let window = Window::new(query.cursor, query.limit)?;
+        // Spelled as in the index `product_skus_low`.
+        let low = if query.low() { "AND on_hand - held <= 10 AND p.on_sale" } else { "" };
+        let mut select = Select::new(format!(
+            "SELECT s.id AS sku_id, product_id, name, code, options, on_hand, held, on_hand - held AS available
+             FROM product_skus s JOIN products p ON p.id = s.product_id AND NOT deleted {low}"
+        ));
+        select.and_maybe("code = $", query.code.map(|code| code.trim().to_owned()));
+        let rows = select.page(&self.context.store, "s.id", window.before, window.rows).await?;
+        let (items, next_cursor) = window.cut(rows, |level: &StockLevel| level.sku_id);
+        Ok(StockLevelList { items, next_cursor })
     }
 }
 
@@ -106,7 +124,7 @@ pub(crate) async fn insert(tx: &Change, new: NewSku) -> Result<i64> {
     ledger::post(tx, vec![opening]).await.map(|()| id)
 }
 
-fn validated(sku: NewSku) -> Result<NewSku> {
+pub(crate) fn validated(sku: NewSku) -> Result<NewSku> {
     validate::at_most(("options", "规格"), sku.options.len(), 10)?;
     let option = |option: &SkuOption| {
         let name = validate::required(("option name", "规格名"), &option.name, 64)?;
@@ -130,11 +148,6 @@ pub(crate) async fn load(db: &Db, id: i64) -> Result<StockedSku> {
     db.optional(sql, params![id])
         .await?
         .ok_or_else(|| refusal!(NotFound, "There is no SKU {id}.", "SKU {id} 不存在。"))
-}
-
-async fn lock(tx: &Change, id: i64) -> Result<StockedSku> {
-    products::lock(tx, load(tx, id).await?.product_id).await?;
-    load(tx, id).await
 }
 
 async fn count(db: &Db, product_id: i64) -> Result<usize> {

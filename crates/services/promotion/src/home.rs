@@ -1,7 +1,7 @@
 //! The home page (首页): what staff chose, and what is new and on sale.
 
 use contracts::*;
-use kernel::{Code, Result, validate};
+use kernel::{Result, validate};
 use store::params;
 
 use crate::{PromotionService, rules};
@@ -14,12 +14,12 @@ const NEW_PRODUCTS: i64 = 8;
 impl HomePage for PromotionService {
     async fn get_home(&self, _: Empty) -> Result<Home> {
         let (services, content) = (&self.context.services, self.get_home_content(Empty {}).await?);
-        let (categories, newest, recommended_products, mut sales) = tokio::try_join!(
+        let (categories, newest, recommended, mut sales) = tokio::try_join!(
             services.categories().list_categories(Empty {}),
             services
                 .catalogue()
                 .list_products(ProductQuery { limit: Some(NEW_PRODUCTS), ..Default::default() }),
-            self.summaries(&content.recommended_ids),
+            services.catalogue().get_product_summaries(ProductIds { product_ids: content.recommended_ids }),
             self.list_current_flash_sales(Empty {}),
         )?;
         sales.items.retain(|sale| sale.starts_at <= self.context.clock.now());
@@ -27,7 +27,7 @@ impl HomePage for PromotionService {
             banners: content.banners,
             categories: categories.items,
             new_products: newest.items,
-            recommended_products,
+            recommended_products: recommended.items,
             flash_sales: sales.items,
         })
     }
@@ -49,21 +49,5 @@ impl HomePage for PromotionService {
                 rules::put(&tx, ROW, "home", (None, None), &content).await.map(|()| content)
             })
             .await
-    }
-}
-
-impl PromotionService {
-    async fn summaries(&self, ids: &[i64]) -> Result<Vec<ProductSummary>> {
-        let mut summaries = Vec::new();
-        for &id in ids {
-            match self.context.services.catalogue().get_product(ProductRef { id, for_staff: false }).await {
-                Err(error) if error.code() == Code::NotFound => {}
-                found => {
-                    let product = found?;
-                    summaries.push(ProductSummary { id, name: product.name, ..Default::default() });
-                }
-            }
-        }
-        Ok(summaries)
     }
 }

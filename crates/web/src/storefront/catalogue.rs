@@ -15,7 +15,7 @@ async fn list(page: Page) -> Shown {
         category_id,
         cursor,
         limit: Some(PRODUCTS_ON_A_PAGE),
-        for_staff: false,
+        ..ProductQuery::default()
     };
     let products = page.services().catalogue().list_products(query).await?;
     let categories = page.services().categories().list_categories(Empty {}).await?.items;
