@@ -13,14 +13,14 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::Problem;
 
-/// A request's bytes, within the limit.
-pub(crate) struct Body(pub Bytes);
+/// A request's bytes, within the limit. A route with another limit also needs it as its `DefaultBodyLimit`.
+pub(crate) struct Body<const MOST: usize = { limits::JSON_BYTES }>(pub Bytes);
 
-impl<S: Send + Sync> FromRequest<S> for Body {
+impl<S: Send + Sync, const MOST: usize> FromRequest<S> for Body<MOST> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, state: &S) -> Result<Self, Problem> {
-        let most = limits::JSON_BYTES >> 20;
+        let most = MOST >> 20;
         Bytes::from_request(request, state).await.map(Self).map_err(|rejection| match rejection.status() {
             StatusCode::PAYLOAD_TOO_LARGE => Problem(refusal!(
                 TooLarge,
@@ -39,7 +39,7 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Json<T> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, state: &S) -> Result<Self, Problem> {
-        let Body(body) = Body::from_request(request, state).await?;
+        let Body(body) = <Body>::from_request(request, state).await?;
         Ok(Self(contracts::from_json(if body.is_empty() { b"{}" } else { &body })?))
     }
 }

@@ -11,6 +11,7 @@ mod openapi;
 mod prelude;
 mod problem;
 mod providers;
+mod records;
 mod sessions;
 mod shop;
 mod staff;
@@ -68,7 +69,10 @@ impl Gateway {
 
     pub fn router(&self) -> Router {
         let no_such_route = async || Problem(refusal!(NotFound, "There is no such route.", "接口不存在。"));
-        let routes = shop::routes(self).merge(staff::routes(self)).merge(providers::routes(self));
+        let routes = shop::routes(self)
+            .merge(staff::routes(self))
+            .merge(providers::routes(self))
+            .merge(records::routes(self));
         let (router, document) = routes.split_for_parts();
         router
             .route("/openapi.json", openapi::serve(document))

@@ -33,7 +33,7 @@ pub(crate) fn section(mut routes: Routes, tag: &str, scheme: Option<&str>) -> Ro
         let problem = ResponseBuilder::new()
             .description("A refusal or a failure")
             .content(problem::MEDIA_TYPE, content);
-        operation.responses.responses.insert("default".into(), problem.build().into());
+        operation.responses.responses.entry("default".into()).or_insert(problem.build().into());
         for response in operation.responses.responses.values_mut() {
             if let RefOr::T(response) = response
                 && response.description.is_empty()
@@ -58,7 +58,7 @@ pub(crate) fn serve(mut document: OpenApi) -> MethodRouter<Gateway> {
         Some("Ids are strings, amounts are whole minor units, and times are RFC 3339.".into());
     let components = document.components.get_or_insert_default();
     components.schemas.insert("Problem".into(), problem::Document::schema());
-    for scheme in ["member", "staff"] {
+    for scheme in ["member", "staff", "api_key"] {
         components.add_security_scheme(scheme, SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
     }
     if let RefOr::T(Schema::Object(mut patch)) = contracts::Settings::schema() {

@@ -12,8 +12,10 @@ use kernel::{Clock, Key};
 use member::MemberService;
 use order::OrderService;
 use payments::{Provider, sandbox::Sandbox};
+use printing::PrintingService;
 use product::ProductService;
 use promotion::PromotionService;
+use records::RecordsService;
 use shipping::ShippingService;
 use store::Migrations;
 
@@ -53,6 +55,8 @@ pub fn migrations(services: &[Service]) -> Vec<Migrations> {
         Service::Order => vec![order::MIGRATIONS, payments::sandbox::MIGRATIONS],
         Service::Shipping => vec![shipping::MIGRATIONS],
         Service::Admin => vec![admin::MIGRATIONS],
+        Service::Records => vec![records::MIGRATIONS],
+        Service::Printing => vec![printing::MIGRATIONS],
     });
     [bus::MIGRATIONS].into_iter().chain(own).collect()
 }
@@ -77,6 +81,8 @@ pub fn host(context: &Context, directory: &Directory, mut surroundings: Surround
                 let carriers = carriers(&context, &mut surroundings);
                 directory.provide_shipping(ShippingService::new(context, carriers, workers).into());
             }
+            Service::Records => directory.provide_records(RecordsService::new(context, workers).into()),
+            Service::Printing => directory.provide_printing(PrintingService::new(context, workers).into()),
             Service::Admin => {
                 directory
                     .provide_admin(hosted.admin.insert(AdminService::new(context, workers)).clone().into());

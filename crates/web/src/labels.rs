@@ -72,6 +72,13 @@ labels! {
 const NAMES: &[(&str, &str, &str)] = &[
     ("local", "Own delivery", "自配送"),
     ("manual", "Another carrier", "其他快递"),
+    ("sf", "SF Express", "顺丰速运"),
+    ("sto", "STO Express", "申通快递"),
+    ("jd", "JD Logistics", "京东物流"),
+    ("alipay_page", "Alipay", "支付宝"),
+    ("alipay_wap", "Alipay on a phone", "支付宝（手机）"),
+    ("alipay_qr", "Alipay QR code", "支付宝扫码"),
+    ("wechat_native", "WeChat Pay", "微信支付"),
     ("sandbox", "play money", "沙箱支付"),
     ("buyer", "Buyer", "买家"),
     ("staff", "Shop", "商家"),

@@ -7,7 +7,9 @@ mod levels;
 mod members;
 mod operations;
 mod orders;
+mod printing;
 mod promotions;
+mod records;
 
 use axum::{
     extract::Request,
@@ -26,6 +28,9 @@ pub(crate) fn routes(gateway: &Gateway) -> Routes {
         ("Staff: members", levels::routes()),
         ("Staff: after-sales", after_sales::routes()),
         ("Staff: promotions", promotions::routes()),
+        ("Staff: API keys", records::key_routes()),
+        ("Staff: records", records::routes()),
+        ("Staff: printing", printing::routes()),
         ("Staff: operations", operations::routes()),
     ];
     let guarded = sections

@@ -37,3 +37,11 @@ CREATE TABLE bus_sweep_failures (
     failed_at BIGINT NOT NULL,
     PRIMARY KEY (service, sweep, item_id)
 ) WITHOUT ROWID;
+
+CREATE TABLE bus_leases (
+    name       TEXT   NOT NULL,
+    id         BIGINT NOT NULL,
+    holder     BIGINT NOT NULL,
+    expires_at BIGINT NOT NULL,
+    PRIMARY KEY (name, id)
+) WITHOUT ROWID;

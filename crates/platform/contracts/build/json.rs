@@ -8,6 +8,7 @@ use crate::PACKAGE;
 
 const DEFAULTED: i32 = 1;
 const CONTEXT: i32 = 2;
+const VERBATIM: i32 = 3;
 
 pub fn annotate(pool: &DescriptorPool, config: &mut Config) {
     let role = pool.get_extension_by_name("suanpan.v1.json").expect("declared in common.proto");
@@ -25,7 +26,7 @@ pub fn annotate(pool: &DescriptorPool, config: &mut Config) {
             let role = field.options().get_extension(&role).as_enum_number();
             let attributes = match role {
                 Some(CONTEXT) => "#[serde(skip)]".into(),
-                _ => field_attributes(&field, role == Some(DEFAULTED), describe),
+                _ => field_attributes(&field, role, describe),
             };
             config.field_attribute(format!(".{}", field.full_name()), attributes);
         }
@@ -38,7 +39,7 @@ pub fn annotate(pool: &DescriptorPool, config: &mut Config) {
     }
 }
 
-fn field_attributes(field: &FieldDescriptor, defaulted: bool, describe: &str) -> String {
+fn field_attributes(field: &FieldDescriptor, role: Option<i32>, describe: &str) -> String {
     let shaped = |item: &str| match field {
         field if field.is_list() => format!("Vec<{item}>"),
         field if field.supports_presence() => format!("Option<{item}>"),
@@ -54,10 +55,11 @@ fn field_attributes(field: &FieldDescriptor, defaulted: bool, describe: &str) ->
     let mut attributes = match (field.kind(), suffix) {
         (Kind::Int64, "id" | "ids" | "no" | "nos" | "cursor") => spelled("Id", "String", ""),
         (Kind::Int64, "at") => spelled("Time", "String", ", format = DateTime"),
+        (Kind::String, _) if role == Some(VERBATIM) => spelled("Verbatim", "Object", ""),
         (Kind::Enum(named), _) => spelled(&format!("Named<{}>", named.name()), named.name(), ""),
         _ => String::new(),
     };
-    if defaulted || field.is_list() || field.supports_presence() {
+    if role == Some(DEFAULTED) || field.is_list() || field.supports_presence() {
         attributes += " #[serde(default)]";
     }
     attributes

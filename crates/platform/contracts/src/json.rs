@@ -8,10 +8,12 @@ use serde::{
     de::{DeserializeOwned, Error as _},
     ser::Error as _,
 };
+use serde_json::value::RawValue;
 use serde_with::{DeserializeAs, DisplayFromStr, IfIsHumanReadable, SerializeAs};
 
 pub type Id = IfIsHumanReadable<DisplayFromStr>;
 pub type Time = IfIsHumanReadable<Rfc3339>;
+pub type Verbatim = IfIsHumanReadable<Embedded>;
 
 /// Reads a caller's JSON. An error names the field at fault.
 pub fn from_json<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
@@ -35,6 +37,21 @@ impl SerializeAs<i64> for Rfc3339 {
 impl<'de> DeserializeAs<'de, i64> for Rfc3339 {
     fn deserialize_as<D: Deserializer<'de>>(deserializer: D) -> Result<i64, D::Error> {
         time::parse_rfc3339(&String::deserialize(deserializer)?).map_err(D::Error::custom)
+    }
+}
+
+/// JSON that is kept as text, exactly as it was given.
+pub struct Embedded;
+
+impl SerializeAs<String> for Embedded {
+    fn serialize_as<S: Serializer>(json: &String, serializer: S) -> Result<S::Ok, S::Error> {
+        serde_json::from_str::<&RawValue>(json).map_err(S::Error::custom)?.serialize(serializer)
+    }
+}
+
+impl<'de> DeserializeAs<'de, String> for Embedded {
+    fn deserialize_as<D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+        Box::<RawValue>::deserialize(deserializer).map(|json| Box::<str>::from(json).into())
     }
 }
 

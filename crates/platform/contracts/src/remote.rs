@@ -12,7 +12,7 @@ pub struct Method {
     pub path: &'static str,
     /// Safe to repeat: named `Get…`, `List…` or `Audit…`, or marked with `idempotency_level`.
     pub idempotent: bool,
-    /// May take minutes: named `Audit…`, `Import…`, `Poll…` or `Reconcile…`.
+    /// May take minutes: named `Audit…`, `Import…`, `Poll…`, `Reconcile…` or `Resync…`.
     pub slow: bool,
 }
 

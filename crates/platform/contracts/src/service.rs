@@ -11,15 +11,26 @@ pub enum Service {
     Order,
     Shipping,
     Admin,
+    Records,
+    Printing,
 }
 
 impl Service {
-    pub const ALL: [Self; 7] =
-        [Self::Member, Self::Product, Self::Cart, Self::Promotion, Self::Order, Self::Shipping, Self::Admin];
+    pub const ALL: [Self; 9] = [
+        Self::Member,
+        Self::Product,
+        Self::Cart,
+        Self::Promotion,
+        Self::Order,
+        Self::Shipping,
+        Self::Admin,
+        Self::Records,
+        Self::Printing,
+    ];
 
     /// Whether it keeps books that the audit compares with orders.
     pub fn follows_orders(self) -> bool {
-        !matches!(self, Self::Cart | Self::Order)
+        !matches!(self, Self::Cart | Self::Order | Self::Printing)
     }
 
     pub fn name(self) -> &'static str {
@@ -31,6 +42,8 @@ impl Service {
             Self::Order => "order",
             Self::Shipping => "shipping",
             Self::Admin => "admin",
+            Self::Records => "records",
+            Self::Printing => "printing",
         }
     }
 }

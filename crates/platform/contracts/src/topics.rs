@@ -60,6 +60,7 @@ groups! {
     ORDER_AUTO_RECEIVER: "order-auto-receipt" in Order gets OrderAutoReceipt;
     ORDER_REFUNDER: "order-refund" in Order gets RefundRequested;
     ADMIN_ORDER_STATUS: "admin-order-status" in Admin gets OrderChanged;
+    RECORDS_ORDER_STATUS: "records-order-status" in Records gets OrderChanged;
 }
 
 pub fn all() -> Vec<Topic> {

@@ -29,6 +29,11 @@ pub enum Code {
     AlreadyInvoiced,
     TooManyUnpaidOrders,
     PaymentMismatch,
+    /// Several orders of a book have the number.
+    Ambiguous,
+    /// What the request was based on has changed since.
+    Outdated,
+    UnknownCursor,
     /// A provider or carrier definitely said no.
     ProviderRefused,
     /// No answer came, so the outcome is unknown: ask before undoing or repeating.
@@ -40,6 +45,8 @@ impl Code {
     pub fn http_status(self) -> u16 {
         match self {
             Self::InvalidInput => 422,
+            Self::UnknownCursor => 400,
+            Self::Outdated => 412,
             Self::TooLarge => 413,
             Self::Unauthenticated => 401,
             Self::Forbidden => 403,

@@ -1,10 +1,15 @@
 //! Carriers behind one trait. An error from a call means that its outcome is unknown,
 //! unless its code is `provider_refused`.
 
+mod express;
+pub mod jd;
 mod local;
 mod manual;
+pub mod sf;
+pub mod sto;
 
 use contracts::{Order, TrackingEvent, async_trait};
+pub use express::Sender;
 use kernel::Result;
 pub use local::Local;
 pub use manual::Manual;
@@ -22,6 +27,11 @@ pub trait Carrier: Send + Sync {
     /// Whether [`Self::track`] can ever report anything.
     fn tracks(&self) -> bool;
 
+    /// For a carrier that finds a waybill only by its own number: one to store before the waybill is asked for.
+    async fn draw_number(&self) -> Result<Option<String>> {
+        Ok(None)
+    }
+
     /// Returns the tracking number. Repeating a parcel's reference never makes a second waybill.
     async fn create_waybill(&self, parcel: &Parcel<'_>) -> Result<String>;
 
@@ -36,7 +46,8 @@ pub struct Parcel<'a> {
     /// Our number for this shipment.
     pub reference: i64,
     pub order: &'a Order,
-    pub typed_number: Option<&'a str>,
+    /// Typed by staff, or drawn beforehand.
+    pub tracking_no: Option<&'a str>,
 }
 
 pub struct Tracked {

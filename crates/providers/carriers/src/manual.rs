@@ -22,7 +22,7 @@ impl Carrier for Manual {
     }
 
     async fn create_waybill(&self, parcel: &Parcel<'_>) -> Result<String> {
-        validate::required(("tracking number", "运单号"), parcel.typed_number.unwrap_or_default(), 64)
+        validate::required(("tracking number", "运单号"), parcel.tracking_no.unwrap_or_default(), 64)
     }
 
     async fn cancel_waybill(&self, _: i64, _: Option<&str>) -> Result<()> {

@@ -1,10 +1,16 @@
 //! Payment providers behind one trait. An error from a call means that its outcome is unknown,
 //! unless its code is `provider_refused`.
 
+pub mod alipay;
+pub mod keys;
 pub mod sandbox;
+pub mod wechat;
 
 use contracts::{Notification, NotificationAnswer, async_trait};
-use kernel::Result;
+use kernel::{
+    Clock, Error, Result, refusal,
+    time::{DAY, SECOND},
+};
 
 #[async_trait]
 pub trait Provider: Send + Sync {
@@ -39,6 +45,15 @@ pub struct Charge {
     pub expires_at: i64,
     /// Where the buyer's browser goes afterwards.
     pub return_url: String,
+}
+
+impl Charge {
+    /// The deadline, moved into what providers take: from a minute to some days ahead.
+    fn deadline_within(&self, days: i64) -> i64 {
+        const MARGIN: i64 = 90 * SECOND;
+        let now = Clock::System.now();
+        self.expires_at.clamp(now + MARGIN, now + days * DAY - MARGIN)
+    }
 }
 
 pub enum Cashier {
@@ -81,4 +96,30 @@ pub enum RefundState {
     Succeeded,
     /// Definitely not refunded, and never will be under this number.
     Refused(String),
+}
+
+/// Where a provider posts its notifications.
+fn notification_url(public_url: &str, method: &str) -> String {
+    format!("{public_url}/api/v1/payments/notify/{method}")
+}
+
+fn wrongly_signed() -> Error {
+    refusal!(Unauthenticated, "The notification's signature is wrong.", "通知签名有误。")
+}
+
+fn success_or_fail(accepted: bool) -> NotificationAnswer {
+    let (status, body) = if accepted { (200, "success") } else { (400, "fail") };
+    NotificationAnswer { status, content_type: "text/plain".into(), body: body.into() }
+}
+
+/// A provider may refuse the repeat of a refund that it has made, as when a full refund has closed the trade.
+async fn refused_unless_made(
+    provider: &dyn Provider,
+    refund: &RefundOrder,
+    refusal: Error,
+) -> Result<RefundState> {
+    Ok(match provider.query_refund(refund).await? {
+        RefundState::Unknown => RefundState::Refused(refusal.to_string()),
+        known => known,
+    })
 }

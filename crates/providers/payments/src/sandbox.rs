@@ -144,14 +144,13 @@ impl Provider for Sandbox {
     fn read_notification(&self, notification: &Notification) -> Result<Option<Receipt>> {
         let signature = notification.header(SIGNATURE).and_then(|signature| hex::decode(signature).ok());
         if !signature.is_some_and(|signature| self.key.signed(&notification.body, &signature)) {
-            refuse!(Unauthenticated, "The notification's signature is wrong.", "通知签名有误。");
+            return Err(crate::wrongly_signed());
         }
         Ok(Some(contracts::from_json::<Notice>(&notification.body)?.into()))
     }
 
     fn answer_notification(&self, accepted: bool) -> NotificationAnswer {
-        let (status, body) = if accepted { (200, "success") } else { (400, "fail") };
-        NotificationAnswer { status, content_type: "text/plain".into(), body: body.into() }
+        crate::success_or_fail(accepted)
     }
 }
 

@@ -3,7 +3,7 @@
 use bus::Sweep;
 use carriers::Parcel;
 use contracts::*;
-use kernel::{Error, Result, refusal, refuse, validate};
+use kernel::{Error, Result, refusal, validate};
 use serde::Deserialize;
 use store::params;
 
@@ -119,11 +119,25 @@ impl ShippingService {
         let (id, orders) = (shipment.id, self.context.services.dispatch());
         let order = orders.claim_order(shipment.claim()).await?;
         self.advance(id, order.version, None).await?;
-        let parcel = Parcel { reference: id, order: &order, typed_number: shipment.tracking_no.as_deref() };
+        let known = self.number_beforehand(shipment).await?;
+        let parcel = Parcel { reference: id, order: &order, tracking_no: known.as_deref() };
         let tracking_no = self.carrier(&shipment.carrier)?.create_waybill(&parcel).await?;
         self.advance(id, order.version, Some(tracking_no.clone())).await?;
         let order = orders.mark_shipped(shipment.waybill(tracking_no, staff)).await?;
         self.finish(shipment).await.map(|()| order)
+    }
+
+    /// The number that staff typed, or the first that was drawn for this shipment.
+    async fn number_beforehand(&self, shipment: &Shipment) -> Result<Option<String>> {
+        if shipment.tracking_no.is_some() {
+            return Ok(shipment.tracking_no.clone());
+        }
+        let (id, drawn) = (shipment.id, self.carrier(&shipment.carrier)?.draw_number().await?);
+        let Some(drawn) = drawn else { return Ok(None) };
+        let sql = "UPDATE shipments SET tracking_no = COALESCE(tracking_no, $2)
+                   WHERE id = $1 AND state IN ('preparing', 'shipped') RETURNING tracking_no";
+        let stored = self.context.write(move |tx| async move { tx.optional(sql, params![id, drawn]).await });
+        stored.await?.ok_or_else(given_up).map(Some)
     }
 
     /// Goes on only if the shipment was not given up, and the order has not changed between two claims.
@@ -136,14 +150,7 @@ impl ShippingService {
             )
             .await
         });
-        if !advanced.await? {
-            refuse!(
-                InvalidTransition,
-                "Shipping took too long and was given up. Ship again.",
-                "发货超时，请重新发货。"
-            );
-        }
-        Ok(())
+        if advanced.await? { Ok(()) } else { Err(given_up()) }
     }
 
     async fn finish(&self, shipment: &Shipment) -> Result<()> {
@@ -194,6 +201,14 @@ fn issues_its_own_numbers(carrier: &str) -> Error {
         InvalidInput,
         "The carrier {carrier:?} issues the tracking number. To type one, choose \"manual\".",
         "承运商 {carrier:?} 会自动生成运单号。如需手动填写，请选择“其他快递”。"
+    )
+}
+
+fn given_up() -> Error {
+    refusal!(
+        InvalidTransition,
+        "Shipping took too long and was given up. Ship again.",
+        "发货超时，请重新发货。"
     )
 }
 

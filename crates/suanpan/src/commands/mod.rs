@@ -3,7 +3,11 @@
 mod audit;
 mod broker;
 mod copying;
+mod printing;
+mod records;
 
 pub use audit::audit;
 pub use broker::leave_broker;
 pub use copying::{backup, copy, restore};
+pub use printing::{Printing, printing};
+pub use records::{Records, records};

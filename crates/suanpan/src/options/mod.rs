@@ -1,5 +1,6 @@
 //! The command line.
 
+pub mod providers;
 mod sources;
 
 use std::{net::SocketAddr, path::PathBuf};
@@ -75,6 +76,12 @@ pub enum Command {
         #[command(flatten)]
         storage: Storage,
     },
+    /// Books of order records, which ERPs read. Safe beside a running server
+    #[command(subcommand)]
+    Records(crate::commands::Records),
+    /// Printing orders, synced from their sources. Safe beside a running server
+    #[command(subcommand)]
+    Printing(crate::commands::Printing),
     /// Move the messages that wait in RabbitMQ into the database, so that the stopped shop can go on without it
     LeaveBroker {
         #[command(flatten)]
@@ -169,6 +176,9 @@ pub struct Serve {
 
     #[command(flatten)]
     pub access: Access,
+
+    #[command(flatten)]
+    pub providers: providers::Providers,
 }
 
 impl Access {

@@ -17,6 +17,7 @@ use running::Running;
 use tokio::net::TcpListener;
 
 use crate::{
+    accounts::Accounts,
     data_folder::DataFolder,
     database, demo,
     options::Serve,
@@ -25,6 +26,7 @@ use crate::{
 
 pub async fn run(options: Serve) -> Result<()> {
     options.check()?;
+    let Accounts { providers, carriers } = Accounts::new(&options)?;
     let (access, hosted, sandbox) = (&options.access, options.hosted(), options.is_sandbox());
     let clock = options.clock_file.as_deref().map_or(Clock::System, |file| Clock::Shifted(file.into()));
     let services = wiring::directory(access, &hosted, Some(sandbox))?;
@@ -64,7 +66,7 @@ pub async fn run(options: Serve) -> Result<()> {
     }
     if let Some(context) = &context {
         let public_url = options.public_url.clone().unwrap_or_default();
-        let surroundings = Surroundings { sandbox, public_url, fonts, ..Surroundings::bare(key.clone())? };
+        let surroundings = Surroundings { key: key.clone(), sandbox, public_url, fonts, providers, carriers };
         let here = wiring::host(context, &services, surroundings);
         if let Some(admin) = here.admin {
             create_first_staff(&admin, options.admin_password.as_deref()).await?;

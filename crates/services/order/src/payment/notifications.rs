@@ -21,6 +21,12 @@ impl OrderService {
         };
         let attempt = attempt.filter(|attempt| attempt.method == method);
         let reason = match (settlement::mismatch(attempt.as_ref(), &receipt), &attempt) {
+            // Booked already. Asking again would mislead: Alipay shows a fully refunded trade as closed.
+            (None, Some(attempt))
+                if matches!(attempt.status(), PaymentStatus::Succeeded | PaymentStatus::Surplus) =>
+            {
+                return Ok(());
+            }
             (None, Some(attempt)) => match self.ask_provider(attempt).await? {
                 Trade::Paid(confirmed) if settlement::mismatch(Some(attempt), &confirmed).is_none() => {
                     return Ok(());
