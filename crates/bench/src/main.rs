@@ -4,6 +4,7 @@
 mod faults;
 mod large;
 mod measure;
+mod records;
 mod sizes;
 mod soak;
 mod workloads;
@@ -37,6 +38,9 @@ struct Options {
     /// For `soak`
     #[arg(long, default_value_t = 20)]
     minutes: u16,
+    /// For `records`
+    #[arg(long, default_value_t = 1_000_000, value_parser = clap::value_parser!(i64).range(100..))]
+    records: i64,
     /// For `faults`
     #[arg(long, default_value_t = 100)]
     faults: u32,
@@ -66,6 +70,8 @@ enum Workload {
     Startup,
     /// Purchases for a long time
     Soak,
+    /// The feed and snapshots of a large book, and a first printing sync of it
+    Records,
     /// Kill processes, crash servers and fill the disk under load, then look for losses
     Faults,
 }
@@ -78,6 +84,10 @@ async fn main() {
     for &workload in &options.workloads {
         if let Workload::Faults = workload {
             println!("{}", faults::run(setup(), options.faults).await);
+            continue;
+        }
+        if let Workload::Records = workload {
+            println!("{}", records::run(setup, options.records).await);
             continue;
         }
         let (shop, fixture) = match &mut shared {
@@ -106,7 +116,7 @@ async fn main() {
             Workload::Reads => large::reads(shop).await,
             Workload::Startup => sizes::startup(shop).await,
             Workload::Soak => soak::run(shop, fixture, options.minutes).await,
-            Workload::Faults => unreachable!("it has a shop of its own"),
+            Workload::Faults | Workload::Records => unreachable!("it has a shop of its own"),
         };
         println!("{figures}");
     }

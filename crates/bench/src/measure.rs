@@ -76,7 +76,7 @@ pub fn memory_mib(shop: &Shop, field: &str) -> f64 {
     sum_over_processes(shop, "status", |status| field_after(status, field, 0) / 1024.0).round()
 }
 
-fn rounded(figure: f64) -> f64 {
+pub fn rounded(figure: f64) -> f64 {
     (figure * 100.0).round() / 100.0
 }
 

@@ -2,6 +2,7 @@
 //!
 //! `SUANPAN_TEST_SHAPE` chooses the shape (`sqlite` if unset); `scripts/test` runs the suite on each.
 
+mod book;
 mod browser;
 mod client;
 mod database;
@@ -15,6 +16,7 @@ mod trade;
 
 use std::{fmt::Debug, time::Duration};
 
+pub use book::{Book, Follower, record};
 pub use browser::Browser;
 pub use client::{Client, Reply};
 pub use database::Database;

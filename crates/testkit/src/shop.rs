@@ -90,7 +90,8 @@ impl Shop {
         tokio::task::spawn_blocking(move || run_program(program, &args)).await.unwrap()
     }
 
-    fn with_access(&self, args: &[&str]) -> Vec<String> {
+    /// The arguments, and those that point a command at this shop.
+    pub fn with_access(&self, args: &[&str]) -> Vec<String> {
         args.iter().map(ToString::to_string).chain(self.access.iter().cloned()).collect()
     }
 

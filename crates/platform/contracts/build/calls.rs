@@ -81,7 +81,8 @@ fn trait_and_remote(service: &ServiceDescriptor) -> String {
             method.method_descriptor_proto().options.as_ref().and_then(|options| options.idempotency_level);
         let is_named = |verbs: &[&str]| verbs.iter().any(|verb| method.name().starts_with(verb));
         let idempotent = marked.is_some() || is_named(&["Get", "List", "Audit"]);
-        let slow = is_named(&["Audit", "Import", "Poll", "Reconcile", "Resync"]);
+        let slow =
+            is_named(&["Audit", "Import", "Poll", "Reconcile", "Resync", "RetryPrinting", "WriteBook"]);
         push(&mut declared, format!("{signature};"));
         push(
             &mut remote,

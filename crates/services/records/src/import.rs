@@ -11,7 +11,7 @@ use sheets::{Header, Row};
 use crate::draft::{Draft, Scope, at};
 
 /// The fields that have a meaning, whose columns are found in any letter case.
-const KNOWN: [&str; 18] = [
+const KNOWN: [&str; 19] = [
     "ID",
     "BianHaoID",
     "KhID",
@@ -30,6 +30,7 @@ const KNOWN: [&str; 18] = [
     "MeoA",
     "FidJ",
     "KdRiQi",
+    "area",
 ];
 
 #[derive(Default)]
@@ -89,6 +90,8 @@ impl Reader {
     fn take(&mut self, row: Row) -> Result<()> {
         let record = self.record(row.cells)?;
         let (id, number, customer) = (record.id()?, record.number()?, record.customer()?);
+        check_unabridged("BianHaoID", number)?;
+        check_unabridged("KhID", &customer)?;
         if let Some(line) = self.lines.insert(id, row.line) {
             refuse!(InvalidInput, "The ID {id} is on line {line} too.", "ID {id} 与第 {line} 行重复。");
         }
@@ -126,16 +129,24 @@ impl Reader {
     }
 }
 
-/// `1.23457E+11` is what a spreadsheet makes of a long number, and its last digits are lost.
 fn id(cell: &str) -> Result<i64> {
+    check_unabridged("ID", cell)?;
     let id = sheets::scaled(cell, 0).filter(|_| !cell.contains(['e', 'E']));
     id.ok_or_else(|| {
-        refusal!(
-            InvalidInput,
-            "The ID {cell:?} is not a whole number in full.",
-            "ID {cell:?} 不是完整的整数。"
-        )
+        refusal!(InvalidInput, "The ID {cell:?} is not a whole number.", "ID {cell:?} 不是整数。")
     })
+}
+
+/// `1.23457E+11` is what a spreadsheet makes of a long number. Its last digits are lost, so two orders may become one.
+fn check_unabridged(field: &str, cell: &str) -> Result<()> {
+    if cell.contains("E+") && cell.replace(',', ".").parse::<f64>().is_ok() {
+        refuse!(
+            InvalidInput,
+            "A spreadsheet has shortened the {field} to {cell}. Format the column as text and save it again.",
+            "{field} 被表格软件缩写成了 {cell}。请将该列设为文本格式后重新保存。"
+        );
+    }
+    Ok(())
 }
 
 /// The orders of one number. Rows without a customer belong to its order, if it has just one.

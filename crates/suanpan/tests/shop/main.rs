@@ -20,6 +20,8 @@ mod members;
 mod messages;
 mod payment;
 mod pricing;
+mod printing;
+mod records;
 mod shipping;
 
 use std::collections::BTreeMap;

@@ -70,6 +70,42 @@ async fn a_backup_under_load_is_restored_and_copied_to_postgresql_whole() {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL; scripts/test runs it"]
+async fn a_cursor_outlives_restore_and_copy_unless_it_is_ahead_of_the_backup() {
+    let shop = shaped(Shape::Sqlite).start().await;
+    let book = shop.book("works").await;
+    book.write("A", 1..=3).await;
+    let mut erp = book.follow().await;
+    book.write("B", 4..=5).await;
+    let file = shop.folder().join("backup.db").display().to_string();
+    assert_eq!(shop.command(&["backup", &file]).0, 0);
+    book.write("LOST", 6..=8).await;
+    let ahead = format!("?cursor={}", book.follow().await.cursor);
+
+    let mut restored = empty(Shape::Sqlite, &shop).await;
+    assert_eq!(restored.command(&["restore", &file]).0, 0);
+    open(&mut restored).await;
+    let book = book.at(restored.http.port);
+    assert_eq!(book.get(&ahead).await.code(), "unknown_cursor");
+    // The book grows to the very position of that cursor, and then past it.
+    for (number, ids) in [("C", 6..=8), ("D", 9..=20)] {
+        book.write(number, ids).await;
+        assert_eq!(book.get(&ahead).await.code(), "unknown_cursor");
+    }
+    assert_eq!(erp.catch_up(&book).await, 17);
+
+    restored.kill();
+    let mut copied = empty(Shape::Postgres, &shop).await;
+    assert_eq!(restored.command(&["copy", "--to", &copied.database("records").args()[1]]).0, 0);
+    open(&mut copied).await;
+    let book = book.at(copied.http.port);
+    book.write("A", [1, 21]).await;
+    assert_eq!(erp.catch_up(&book).await, 3);
+    assert_eq!(erp.records, book.follow().await.records);
+    assert_eq!(book.get(&ahead).await.code(), "unknown_cursor");
+}
+
+#[tokio::test]
 #[ignore = "needs RabbitMQ; scripts/test runs it"]
 async fn a_restore_makes_up_for_the_messages_that_were_in_the_broker() {
     let mut shop =
