@@ -47,7 +47,7 @@ async fn edit(book: &Book, orders: &mut BTreeMap<&str, Value>, number: &'static 
         }
     }
     let order = match records.is_empty() || chance.random_bool(0.2) {
-        true => json!({"status": ["cancelled", "deleted"].choose(chance), "records": []}),
+        true => json!({"status": if chance.random() { "cancelled" } else { "deleted" }, "records": []}),
         false => json!({"status": "active", "records": records}),
     };
     book.replace(number, order.clone()).await.ok();

@@ -54,9 +54,11 @@ impl Source {
         self.staff.patch(&format!("{}/jobs/{id}", self.path), change).await.ok();
     }
 
-    /// The open ones, of every source.
+    /// The open ones of every source, by their records' `ID`.
     async fn failures(&self) -> Vec<Value> {
-        self.staff.items("/printing/failures").await
+        let mut failures = self.staff.items("/printing/failures").await;
+        failures.sort_by_key(|failure| failure["external_record_id"].as_i64());
+        failures
     }
 
     async fn retry(&self, failure: &Value) -> Value {

@@ -41,17 +41,24 @@ async fn orders_straddle_pages_and_a_bad_record_holds_up_no_other() {
     assert_eq!(source.jobs("A", "raw").await, json!([record(1, "A"), record(6, "A")]));
     assert_eq!(source.jobs("B", "external_record_id").await, json!([2]), "two customers are never merged");
     let failures = source.failures().await;
-    assert_eq!((failures.len(), &failures[2]["raw"]), (3, &with_quantity(3, "A", "十")));
-    for (failure, cause) in failures.iter().zip(["customer KH002", "integer ID", "not a number"]) {
+    assert_eq!((failures.len(), &failures[1]["raw"]), (3, &with_quantity(3, "A", "十")));
+    for (failure, cause) in failures.iter().zip(["integer ID", "not a number", "customer KH002"]) {
         assert!(failure["reason"].text("en").contains(cause), "{failure}");
     }
 
     erp.enter(record(3, "A"));
     assert_eq!(source.sync().await.ok()["added"], 1);
-    assert_eq!(source.retry(&failures[2]).await["status"], "superseded");
-    let dismiss = format!("/printing/failures/{}/dismiss", failures[1].text("id"));
+    assert_eq!(source.retry(&failures[1]).await["status"], "superseded");
+    let dismiss = format!("/printing/failures/{}/dismiss", failures[0].text("id"));
     shop.staff.post(&dismiss, json!({})).await.ok();
-    assert_eq!(source.failures().await.len(), 1);
+
+    // Once the first customer's order has gone, the stored record fits.
+    let page =
+        json!({"records": [], "removed": [{"ID": 2, "status": "deleted"}], "last": 7, "has_more": false});
+    erp.answer("/new", Answer::json(200, page));
+    assert_eq!(source.sync().await.ok()["removed"], 1);
+    assert_eq!(source.retry(&failures[2]).await["status"], "applied");
+    assert_eq!((source.jobs("B", "external_record_id").await, source.failures().await), (json!([5]), vec![]));
     shop.balanced().await;
 }
 
@@ -133,8 +140,7 @@ async fn a_failed_image_holds_up_no_job_and_is_tried_again() {
     let source = erp.source_of(&shop, json!({"image_path": "/images/{ID}"})).await;
     assert_eq!(source.sync().await.ok()["added"], 3);
     eventually("the failures", 2, async || source.failures().await.len()).await;
-    let mut failures = source.failures().await;
-    failures.sort_by_key(|failure| failure.number("external_record_id"));
+    let failures = source.failures().await;
     for (failure, cause) in failures.iter().zip(["not PNG", "larger than 10 MiB"]) {
         assert!(failure["reason"].text("en").contains(cause), "{failure}");
     }

@@ -31,7 +31,7 @@ fn is_as_shown(printed: &str, shown: &str) -> bool {
 #[tokio::test]
 #[ignore = "needs curl and jq; scripts/test runs it"]
 async fn every_example_prints_what_the_page_shows() {
-    let (shop, examples) = (shop().await, examples());
+    let (shop, examples) = (Setup::new(SUANPAN).live().start().await, examples());
     assert!(examples.len() >= 10);
     let mut script = format!(
         "set -euo pipefail\nsuanpan() {{ '{SUANPAN}' \"$@\" '{}'; }}\n",
