@@ -135,7 +135,7 @@ impl Carrier for Jd {
             "orderId": parcel.reference.to_string(),
             "waybillCode": number,
             "senderContact": contact(&self.sender.address),
-            "receiverContact": contact(&parcel.order.receiver),
+            "receiverContact": contact(&parcel.order.receiver.clone().unwrap_or_default()),
             "productsReq": {"productCode": self.credentials.product},
             "settleType": MONTHLY_SETTLEMENT,
             "cargoes": [{

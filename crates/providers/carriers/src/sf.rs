@@ -100,7 +100,7 @@ impl Carrier for Sf {
             "language": "zh-CN",
             "orderId": parcel.reference.to_string(),
             "cargoDetails": [{"name": contents(parcel.order)}],
-            "contactInfoList": [contact(1, &self.sender.address), contact(2, &parcel.order.receiver)],
+            "contactInfoList": [contact(1, &self.sender.address), contact(2, &parcel.order.receiver.clone().unwrap_or_default())],
             "payMethod": 1,
             "expressTypeId": self.credentials.product,
             "parcelQty": 1,

@@ -92,7 +92,7 @@ impl Carrier for Sto {
             "billType": "00",
             "orderType": ORDINARY_ORDER,
             "sender": contact(&self.sender.address),
-            "receiver": contact(&parcel.order.receiver),
+            "receiver": contact(&parcel.order.receiver.clone().unwrap_or_default()),
             "cargo": {
                 "battery": "10",
                 "goodsType": "小件",
