@@ -35,8 +35,7 @@ impl Carrier for Courier {
             if self.chance.fault("waybill refused", 5) {
                 refuse!(ProviderRefused, "No courier is free.", "暂无快递员。");
             }
-            let units =
-                parcel.order.lines.iter().map(|line| line.quantity - line.refunded_quantity).collect();
+            let units = parcel.lines().map(|(_, units)| units).collect();
             self.waybills.lock().entry(parcel.reference).or_insert((parcel.order.order_no, units));
             Ok(parcel.reference.to_string())
         };

@@ -12,6 +12,7 @@ mod servers;
 mod setup;
 mod shape;
 mod shop;
+pub mod stand_ins;
 mod trade;
 
 use std::{fmt::Debug, time::Duration};

@@ -1,11 +1,15 @@
 //! What the express companies have in common: who sends, what is declared, and how a scan is read.
 
-use contracts::{Address, Order, ParcelState, TrackingEvent};
+use contracts::{Address, ParcelState, TrackingEvent};
 use kernel::Result;
 use outside::{Party, china, one_line, text};
 use serde_json::Value;
 
-const LONGEST_CONTENTS: usize = 20;
+use crate::Parcel;
+
+/// With these two, a packing list fits the 200 characters of a remark.
+const MOST_NAMES: usize = 6;
+const LONGEST_NAME: usize = 20;
 const LONGEST_DESCRIPTION: usize = 300;
 
 #[derive(Clone)]
@@ -16,20 +20,37 @@ pub struct Sender {
 }
 
 impl Sender {
+    /// To two places, which is all that JD takes.
     pub(crate) fn kilograms(&self) -> f64 {
-        f64::from(self.parcel_grams) / 1_000.0
+        f64::from(self.parcel_grams.div_ceil(10)) / 100.0
     }
 }
 
-/// The first thing that is in the parcel, and 等 if there is more. Waybills take no emoji.
-pub(crate) fn contents(order: &Order) -> String {
-    let mut shipped = order.lines.iter().filter(|line| line.refunded_quantity < line.quantity);
-    let name = shipped.next().map_or("", |line| &line.name).replace(|sign: char| sign.len_utf8() > 3, "");
-    match (one_line(&name, LONGEST_CONTENTS), shipped.next()) {
-        (name, _) if name.is_empty() => "商品".into(),
-        (name, Some(_)) => name + "等",
-        (name, None) => name,
-    }
+/// Names and units. A long order's last lines are declared as one.
+pub(crate) fn goods(parcel: &Parcel) -> Vec<(String, i64)> {
+    let mut lines = parcel.lines().filter(|(_, units)| *units > 0);
+    let mut goods: Vec<_> =
+        lines.by_ref().take(MOST_NAMES).map(|(name, units)| (printable(name), units)).collect();
+    let rest: i64 = lines.map(|(_, units)| units).sum();
+    goods.extend((rest > 0).then(|| ("其他商品".into(), rest)));
+    goods
+}
+
+/// For a waybill with room for one name: the first, and 等 if there are more.
+pub(crate) fn contents(goods: &[(String, i64)]) -> String {
+    let first = goods.first().map_or("", |(name, _)| name);
+    format!("{first}{}", if goods.len() > 1 { "等" } else { "" })
+}
+
+/// `绿茶×1；茶杯×2`
+pub(crate) fn packing_list(goods: &[(String, i64)]) -> String {
+    goods.iter().map(|(name, units)| format!("{name}×{units}")).collect::<Vec<_>>().join("；")
+}
+
+/// Waybills take no emoji.
+fn printable(name: &str) -> String {
+    let name = one_line(&name.replace(|sign: char| sign.len_utf8() > 3, ""), LONGEST_NAME);
+    if name.is_empty() { "商品".into() } else { name }
 }
 
 /// A mainland mobile number as its eleven digits under `mobile`; any other as typed, under `landline`.
@@ -61,7 +82,7 @@ pub(crate) fn items(list: &Value) -> impl Iterator<Item = &Value> {
 
 #[cfg(test)]
 mod tests {
-    use contracts::OrderLine;
+    use contracts::{Order, OrderLine};
 
     use super::*;
 
@@ -82,8 +103,17 @@ mod tests {
             refunded_quantity,
             ..Default::default()
         };
-        let of = |lines| contents(&Order { lines, ..Default::default() });
-        assert_eq!(of(vec![line("茶壶", 2), line("绿茶🍵", 1), line("茶杯", 0)]), "绿茶等");
-        assert_eq!(of(vec![line("🍵", 0)]), "商品");
+        let declared = |lines| {
+            let order = Order { lines, ..Default::default() };
+            let goods = goods(&Parcel { reference: 1, order: &order, tracking_no: None });
+            [contents(&goods), packing_list(&goods)]
+        };
+        assert_eq!(
+            declared(vec![line("茶壶", 2), line("绿茶🍵", 1), line("茶杯", 0)]),
+            ["绿茶等", "绿茶×1；茶杯×2"]
+        );
+        assert_eq!(declared(vec![line("🍵", 0)]), ["商品", "商品×2"]);
+        let [_, list] = declared(vec![line(&"茶".repeat(99), 1); 2_000]);
+        assert!(list.ends_with("×1；其他商品×1994") && list.chars().count() <= 200, "{list}");
     }
 }

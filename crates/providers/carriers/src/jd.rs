@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Carrier, Parcel, Sender, Tracked,
-    express::{contents, items, phone, scan},
+    express::{contents, goods, items, packing_list, phone, scan},
 };
 
 pub const GATEWAY: &str = "https://api.jdl.com";
@@ -90,11 +90,8 @@ impl Jd {
 
     /// `None` if JD shows no order under that waybill.
     async fn status(&self, number: &str) -> Result<Option<String>> {
-        Ok(self
-            .call("status/get", json!({"waybillCode": number}))
-            .await?
-            .ok()
-            .map(|order| text(&order["status"])))
+        let order = self.call("status/get", json!({"waybillCode": number})).await?.unwrap_or_default();
+        Ok(Some(text(&order["status"])).filter(|status| !status.is_empty()))
     }
 
     async fn trace(&self, parcel: &Tracked) -> Result<Vec<(i64, TrackingEvent)>> {
@@ -131,19 +128,22 @@ impl Carrier for Jd {
 
     async fn create_waybill(&self, parcel: &Parcel<'_>) -> Result<String> {
         let number = parcel.tracking_no.ok_or("JD's number was not drawn first").or_internal()?;
+        let goods = goods(parcel);
         let request = json!({
             "orderId": parcel.reference.to_string(),
             "waybillCode": number,
             "senderContact": contact(&self.sender.address),
-            "receiverContact": contact(&parcel.order.receiver.clone().unwrap_or_default()),
+            "receiverContact": contact(parcel.receiver()?),
             "productsReq": {"productCode": self.credentials.product},
             "settleType": MONTHLY_SETTLEMENT,
             "cargoes": [{
-                "name": contents(parcel.order),
+                "name": contents(&goods),
+                // Parcels, not units.
                 "quantity": 1,
                 "weight": self.sender.kilograms(),
                 "volume": self.sender.parcel_grams * VOLUME_PER_GRAM,
             }],
+            "remark": packing_list(&goods),
             "CommonChannelInfo": {"channelCode": NOT_JDS_MARKETPLACE},
         });
         match self.call("create", request).await? {

@@ -8,9 +8,9 @@ mod manual;
 pub mod sf;
 pub mod sto;
 
-use contracts::{Order, TrackingEvent, async_trait};
+use contracts::{Address, Order, TrackingEvent, async_trait};
 pub use express::Sender;
-use kernel::Result;
+use kernel::{OrInternal, Result};
 pub use local::Local;
 pub use manual::Manual;
 
@@ -48,6 +48,17 @@ pub struct Parcel<'a> {
     pub order: &'a Order,
     /// Typed by staff, or drawn beforehand.
     pub tracking_no: Option<&'a str>,
+}
+
+impl Parcel<'_> {
+    pub fn receiver(&self) -> Result<&Address> {
+        self.order.receiver.as_ref().ok_or("an order without a receiver").or_internal()
+    }
+
+    /// Each line's name and the units to send, which leave out those refunded.
+    pub fn lines(&self) -> impl Iterator<Item = (&str, i64)> {
+        self.order.lines.iter().map(|line| (&*line.name, line.quantity - line.refunded_quantity))
+    }
 }
 
 pub struct Tracked {

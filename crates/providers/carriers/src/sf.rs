@@ -10,7 +10,7 @@ use url::form_urlencoded;
 
 use crate::{
     Carrier, Parcel, Sender, Tracked,
-    express::{contents, items, phone, scan},
+    express::{goods, items, phone, scan},
 };
 
 pub const GATEWAY: &str = "https://bspgw.sf-express.com/std/service";
@@ -96,11 +96,12 @@ impl Carrier for Sf {
     }
 
     async fn create_waybill(&self, parcel: &Parcel<'_>) -> Result<String> {
+        let cargo = |(name, units)| json!({"name": name, "count": units, "unit": "件"});
         let mut request = json!({
             "language": "zh-CN",
             "orderId": parcel.reference.to_string(),
-            "cargoDetails": [{"name": contents(parcel.order)}],
-            "contactInfoList": [contact(1, &self.sender.address), contact(2, &parcel.order.receiver.clone().unwrap_or_default())],
+            "cargoDetails": goods(parcel).into_iter().map(cargo).collect::<Value>(),
+            "contactInfoList": [contact(1, &self.sender.address), contact(2, parcel.receiver()?)],
             "payMethod": 1,
             "expressTypeId": self.credentials.product,
             "parcelQty": 1,

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Carrier, Parcel, Sender, Tracked,
-    express::{contents, items, phone, scan},
+    express::{contents, goods, items, packing_list, phone, scan},
 };
 
 pub const GATEWAY: &str = "https://cloudinter-linkgateway.sto.cn/gateway/link.do";
@@ -86,20 +86,22 @@ impl Carrier for Sto {
 
     async fn create_waybill(&self, parcel: &Parcel<'_>) -> Result<String> {
         let Credentials { order_source, site_code, customer, site_password, .. } = &self.credentials;
+        let goods = goods(parcel);
         let request = json!({
             "orderNo": parcel.reference.to_string(),
             "orderSource": order_source,
             "billType": "00",
             "orderType": ORDINARY_ORDER,
             "sender": contact(&self.sender.address),
-            "receiver": contact(&parcel.order.receiver.clone().unwrap_or_default()),
+            "receiver": contact(parcel.receiver()?),
             "cargo": {
                 "battery": "10",
                 "goodsType": "小件",
-                "goodsName": contents(parcel.order),
-                "goodsCount": 1,
+                "goodsName": contents(&goods),
+                "goodsCount": goods.iter().map(|(_, units)| units).sum::<i64>(),
                 "weight": self.sender.kilograms(),
             },
+            "remark": packing_list(&goods),
             "customer": {"siteCode": site_code, "customerName": customer, "sitePwd": site_password},
         });
         // If STO refuses a repeat instead of answering it, giving the shipment up cancels the first by its reference.

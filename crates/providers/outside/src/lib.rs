@@ -1,10 +1,12 @@
 //! What every call to a payment provider or a carrier has in common: a deadline, one repeat,
 //! and errors that tell "refused" from "unknown" and hold no credential.
 
+mod address;
 pub mod china;
 
 use std::{borrow::Cow, error::Error as _, fmt::Display, time::Duration};
 
+pub use address::gateway;
 use backon::{ConstantBuilder, Retryable};
 use encoding_rs::{Encoding, GBK, UTF_8};
 use http_body_util::{BodyExt, Limited};

@@ -62,6 +62,11 @@ impl ShippingService {
         let sql =
             "SELECT carrier, id, tracking_no, shipped_at FROM shipments WHERE id = ANY($1) ORDER BY carrier";
         let rows: Vec<(String, i64, String, i64)> = self.context.store.all(sql, params![&ids]).await?;
+        // First, so that a parcel that its carrier never answers for is dropped too.
+        let sql = "UPDATE shipments SET tracked = FALSE WHERE id = ANY($1) AND shipped_at < $2";
+        self.context
+            .write(move |tx| async move { tx.run(sql, params![ids, tx.now - TRACKED_FOR]).await })
+            .await?;
         let mut scans = Vec::new();
         for rows in rows.chunk_by(|one, next| one.0 == next.0) {
             let parcel = |(_, reference, tracking_no, shipped_at): &(_, i64, String, i64)| Tracked {
@@ -77,8 +82,7 @@ impl ShippingService {
                 for (id, scan) in &scans {
                     record(&tx, *id, scan).await?;
                 }
-                let sql = "UPDATE shipments SET tracked = FALSE WHERE id = ANY($1) AND shipped_at < $2";
-                tx.run(sql, params![ids, tx.now - TRACKED_FOR]).await
+                Ok(())
             })
             .await
     }

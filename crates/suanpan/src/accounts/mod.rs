@@ -10,7 +10,6 @@ use carriers::Carrier;
 use contracts::Service;
 use outside::Endpoint;
 use payments::Provider;
-use url::Url;
 
 use crate::options::Serve;
 
@@ -98,24 +97,8 @@ impl<'a> Given<'a> {
         parse(&encoding_rs::UTF_8.decode(&bytes.with_context(|| self.flag())?).0).with_context(|| self.flag())
     }
 
-    /// Play money must not meet a live gateway, and a live shop's credentials travel only over TLS.
     fn endpoint(self, live: &str, options: &Serve) -> Result<Endpoint> {
-        let flag = self.flag();
-        let url = Url::parse(self.value.unwrap_or(live))
-            .ok()
-            .filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url = url
-            .filter(|url| url.query().is_none())
-            .with_context(|| format!("{flag} must be an address such as {live}"))?;
-        if options.is_sandbox() {
-            ensure!(
-                url.host() != Url::parse(live)?.host(),
-                "a sandbox shop needs {flag}, and not the live gateway"
-            );
-        } else {
-            let is_local = matches!(url.host_str(), Some("127.0.0.1" | "[::1]" | "localhost"));
-            ensure!(url.scheme() == "https" || is_local, "{flag} must begin with https:// in a live shop");
-        }
+        let url = outside::gateway(self.value, live, options.is_sandbox()).with_context(|| self.flag())?;
         Ok(Endpoint { url, deadline: Duration::from_secs(options.providers.provider_deadline) })
     }
 }

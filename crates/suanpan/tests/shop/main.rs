@@ -20,8 +20,7 @@ mod members;
 mod messages;
 mod payment;
 mod pricing;
-mod printing;
-mod records;
+mod providers;
 mod shipping;
 
 use std::collections::BTreeMap;

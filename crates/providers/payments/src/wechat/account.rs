@@ -14,6 +14,7 @@ use crate::keys::{Certificate, PrivateKey, PublicKey};
 
 pub const PUBLIC_KEY_ID_PREFIX: &str = "PUB_KEY_ID_";
 
+pub(super) const NO_SUCH_REFUND: &str = "RESOURCE_NOT_EXISTS";
 const JSON: &str = "application/json";
 const MOST_SKEW_IN_SECONDS: u64 = 300;
 
@@ -32,7 +33,7 @@ pub(super) struct Account {
     pub party: Party,
 }
 
-/// A signed no.
+/// A definite no.
 pub(super) struct Refusal {
     pub code: String,
     pub reason: String,
@@ -50,7 +51,8 @@ impl Account {
 
     /// A POST if there is a body.
     pub async fn call(&self, path: &str, body: Option<&Value>) -> Result<Result<Value, Refusal>> {
-        let method = if body.is_some() { Method::POST } else { Method::GET };
+        let is_query = body.is_none();
+        let method = if is_query { Method::GET } else { Method::POST };
         let body = body.map(Value::to_string);
         let authorization = self.authorization(&method, path, body.as_deref().unwrap_or_default())?;
         let mut request =
@@ -69,6 +71,9 @@ impl Account {
         let code = text(&json["code"]);
         let reason = format!("{status} {code} {}", text(&json["message"]));
         match (self.verify(|name| answer.headers.get(name)?.to_str().ok(), &answer.body), status) {
+            // WeChat Pay's own SDKs verify only successes, so this may come unsigned, and no refund would
+            // ever be sent. Believing it is safe: a refund's number refunds once.
+            (_, 404) if is_query && code == NO_SUCH_REFUND => Ok(Err(Refusal { code, reason })),
             (Err(flaw), _) => Err(self.party.unknown(format!("an answer with {flaw}: {reason}"))),
             (Ok(()), 200..300) => Ok(Ok(json)),
             (Ok(()), 400 | 403 | 404) if !["SYSTEM_ERROR", "FREQUENCY_LIMITED"].contains(&&*code) => {

@@ -2,7 +2,7 @@
 
 mod account;
 
-use account::Account;
+use account::{Account, NO_SUCH_REFUND};
 pub use account::{Credentials, PUBLIC_KEY_ID_PREFIX, serial_of};
 use contracts::{Notification, NotificationAnswer, async_trait};
 use kernel::{Error, Result};
@@ -141,7 +141,7 @@ impl Provider for WechatPay {
         let path = format!("{REFUNDS}/{}", refund.refund_no);
         match twice(|| self.account.call(&path, None)).await? {
             Ok(answer) => self.refund_state(refund, &answer),
-            Err(refusal) if refusal.code == "RESOURCE_NOT_EXISTS" => Ok(RefundState::Unknown),
+            Err(refusal) if refusal.code == NO_SUCH_REFUND => Ok(RefundState::Unknown),
             Err(refusal) => Err(self.account.party.unknown(refusal.reason)),
         }
     }
