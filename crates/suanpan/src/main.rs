@@ -35,6 +35,8 @@ fn run() -> anyhow::Result<ExitCode> {
             Command::Backup { file, storage } => commands::backup(&storage, &file).await?,
             Command::Restore { file, storage } => commands::restore(&storage, &file).await?,
             Command::Copy { to, storage } => commands::copy(&storage, &to).await?,
+            Command::Import(command) => return commands::import(command).await,
+            Command::Completions { shell } => commands::completions(shell)?,
             Command::Records(command) => commands::records(command).await?,
             Command::Printing(command) => return commands::printing(command).await,
             Command::LeaveBroker { storage, broker } => commands::leave_broker(&storage, &broker).await?,

@@ -2,12 +2,16 @@
 
 mod audit;
 mod broker;
+mod completions;
 mod copying;
+mod import;
 mod printing;
 mod records;
 
 pub use audit::audit;
 pub use broker::leave_broker;
+pub use completions::completions;
 pub use copying::{backup, copy, restore};
+pub use import::{Import, import};
 pub use printing::{Printing, printing};
 pub use records::{Records, records};

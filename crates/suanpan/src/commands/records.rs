@@ -2,11 +2,10 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::Subcommand;
 use contracts::{BookChanges, BookImport, Empty};
 use indicatif::ProgressBar;
-use kernel::limits;
 
 use crate::{options::Access, wiring};
 
@@ -34,14 +33,7 @@ pub(super) fn spinner(message: String) -> ProgressBar {
 
 pub async fn records(Records::Import { file, book, access }: Records) -> Result<()> {
     let name = || file.display().to_string();
-    let size = std::fs::metadata(&file).with_context(name)?.len();
-    ensure!(
-        size <= limits::UPLOAD_BYTES as u64,
-        "{} is larger than {} MiB",
-        name(),
-        limits::UPLOAD_BYTES >> 20
-    );
-    let import = BookImport { book: book.clone(), file: std::fs::read(&file).with_context(name)? };
+    let import = BookImport { book: book.clone(), file: super::import::read_upload(&file)? };
     let (services, spinner) = (wiring::reach(&access).await?, spinner(format!("Reading {}", name())));
     let watch = async {
         loop {

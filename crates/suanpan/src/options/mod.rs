@@ -1,5 +1,6 @@
 //! The command line.
 
+mod examples;
 pub mod providers;
 mod sources;
 
@@ -17,7 +18,7 @@ const SHORTEST_SECRET: usize = 16;
 
 /// A commerce engine whose books always balance.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = examples::SUANPAN)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -53,29 +54,39 @@ pub enum LogFormat {
 #[derive(Subcommand)]
 pub enum Command {
     /// Run the shop
+    #[command(after_help = examples::SERVE)]
     Serve(Box<Serve>),
     /// Prove that the books balance: exits 0 if they do, 1 if not. Safe beside a running server
+    #[command(after_help = examples::AUDIT)]
     Audit(Access),
     /// Write the whole shop to one file, as of one instant. Safe while it sells
+    #[command(after_help = examples::BACKUP)]
     Backup {
+        /// A new file. It will hold buyers' addresses and the shop's signing key
         file: PathBuf,
         #[command(flatten)]
         storage: Storage,
     },
     /// Fill an empty data folder or database from a backup
+    #[command(after_help = examples::RESTORE)]
     Restore {
+        /// What `suanpan backup` wrote, from either kind of database
         file: PathBuf,
         #[command(flatten)]
         storage: Storage,
     },
     /// Copy a stopped shop into an empty PostgreSQL database
+    #[command(after_help = examples::COPY)]
     Copy {
-        /// postgres://user:password@host/name
+        /// The empty database: postgres://user:password@host/name
         #[arg(long, value_name = "URL")]
         to: String,
         #[command(flatten)]
         storage: Storage,
     },
+    /// Read a spreadsheet into the shop. Safe beside a running server
+    #[command(subcommand)]
+    Import(crate::commands::Import),
     /// Books of order records, which ERPs read. Safe beside a running server
     #[command(subcommand)]
     Records(crate::commands::Records),
@@ -84,11 +95,17 @@ pub enum Command {
     Printing(crate::commands::Printing),
     /// Move the messages that wait in RabbitMQ into the database, so that the stopped shop can go on without it
     LeaveBroker {
-        #[command(flatten)]
-        storage: Storage,
         /// The broker that the shop has been using
         #[arg(long, value_name = "URL")]
         broker: String,
+        #[command(flatten)]
+        storage: Storage,
+    },
+    /// Print a script that completes commands and options in a shell
+    #[command(after_help = examples::COMPLETIONS)]
+    Completions {
+        /// The shell that will load it
+        shell: clap_complete::Shell,
     },
 }
 
@@ -168,10 +185,10 @@ pub struct Serve {
     #[arg(long, value_name = "ADDRESS", help_heading = "Services")]
     pub grpc_listen: Option<SocketAddr>,
     /// Answer gRPC over TLS, with this certificate chain (PEM)
-    #[arg(long, value_name = "FILE", value_parser = read_file, requires = "grpc_key", help_heading = "Services")]
+    #[arg(long, value_name = "FILE", value_parser = read_file, help_heading = "Services")]
     pub grpc_certificate: Option<String>,
     /// The certificate's private key (PEM)
-    #[arg(long, value_name = "FILE", value_parser = read_file, requires = "grpc_certificate", help_heading = "Services")]
+    #[arg(long, value_name = "FILE", value_parser = read_file, help_heading = "Services")]
     pub grpc_key: Option<String>,
 
     #[command(flatten)]
@@ -227,6 +244,11 @@ impl Serve {
     /// Refuses the mixes that cannot work.
     pub fn check(&self) -> Result<()> {
         ensure!(self.clock_file.is_none() || self.is_sandbox(), "--clock-file needs --sandbox");
+        // Not left to the parser, which would overlook a value from the configuration file.
+        ensure!(
+            self.grpc_certificate.is_some() == self.grpc_key.is_some(),
+            "give both --grpc-certificate and --grpc-key"
+        );
         let (hosted, has_database) = (self.hosted(), self.access.storage.database.is_some());
         if hosted.len() == Service::ALL.len() && self.runs_gateway() {
             ensure!(

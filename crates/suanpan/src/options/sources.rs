@@ -28,7 +28,7 @@ fn every_option(command: clap::Command, change: &impl Fn(Arg) -> Arg) -> clap::C
 
 fn with_variable(arg: Arg) -> Arg {
     let name = arg.get_id().to_string();
-    let arg = arg.env(format!("SUANPAN_{}", name.to_uppercase())).hide_env_values(true);
+    let arg = arg.env(format!("SUANPAN_{}", name.to_uppercase())).hide_env(true);
     match arg.get_action() {
         ArgAction::SetTrue => arg.value_parser(BoolishValueParser::new()),
         _ => arg.hide_default_value(SECRETS.iter().any(|ending| name.ends_with(ending))),
@@ -50,12 +50,12 @@ fn with_file(command: clap::Command, file: &PathBuf) -> Result<clap::Command> {
     let plain = |value: &toml::Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
     Ok(every_option(command, &|arg| match table.get(arg.get_id().as_str()) {
         Some(toml::Value::Array(values)) => arg.default_values(values.iter().map(plain)),
-        Some(value) => arg.default_value(plain(value)),
+        Some(value) => arg.default_value(plain(value)).required(false),
         None => arg,
     }))
 }
 
 fn has_option(command: &clap::Command, name: &str) -> bool {
-    command.get_arguments().any(|arg| arg.get_id() == name)
+    command.get_arguments().any(|arg| !arg.is_positional() && arg.get_id() == name)
         || command.get_subcommands().any(|subcommand| has_option(subcommand, name))
 }

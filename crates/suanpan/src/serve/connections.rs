@@ -29,6 +29,21 @@ const MOST_CONNECTIONS: usize = 4_096;
 const MOST_HEADER_BYTES: usize = 64 << 10;
 const SLOWEST_BYTES_A_SECOND: u64 = 32 << 10;
 
+/// At the usual soft limit of 1,024, idle connections could leave the database without a file to open.
+pub fn allow_enough_open_files() {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource::Nofile, Rlimit, getrlimit, setrlimit};
+        let (limit, wanted) = (getrlimit(Nofile), 2 * MOST_CONNECTIONS as u64);
+        if limit.current.is_some_and(|current| current < wanted) {
+            let allowed = limit.maximum.map_or(wanted, |maximum| maximum.min(wanted));
+            if setrlimit(Nofile, Rlimit { current: Some(allowed), ..limit }).is_err() || allowed < wanted {
+                tracing::warn!("the limit on open files should be {wanted} or more");
+            }
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Clients {
     /// For a request's head, between the pieces of its body, and for an idle connection.

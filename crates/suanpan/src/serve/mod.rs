@@ -57,6 +57,7 @@ pub async fn run(options: Serve) -> Result<()> {
         }
     };
     let running = Running::new()?;
+    connections::allow_enough_open_files();
     let clients = connections::Clients {
         patience: Duration::from_secs(options.client_timeout.into()),
         trusted_proxies: options.trusted_proxy.as_slice().into(),

@@ -82,9 +82,11 @@ async fn options_come_from_a_file_below_the_command_line() {
     assert_eq!(api.get("/payment-methods").await.ok()["items"], json!(["sandbox"]));
     assert!(!run(&["serve", "--config", file.to_str().unwrap(), "--help"]).1.contains(PASSWORD));
 
-    for (content, cause) in
-        [("sandbax = true", "no option \"sandbax\""), ("\nadmin_password = secret words", "line 2")]
-    {
+    for (content, cause) in [
+        ("sandbax = true", "no option \"sandbax\""),
+        ("\nadmin_password = secret words", "line 2"),
+        ("grpc_certificate = \"Cargo.toml\"", "--grpc-key"),
+    ] {
         std::fs::write(&file, content).unwrap();
         let (code, output) = run(&["serve", "--config", file.to_str().unwrap()]);
         assert!(code == 2 && output.contains(cause) && !output.contains("secret words"), "{output}");
@@ -107,4 +109,72 @@ async fn the_audit_runs_beside_the_server_and_its_exit_code_tells() {
     let nowhere = shop.folder().join("nowhere");
     assert_eq!(run(&["audit", "--data", nowhere.to_str().unwrap()]).0, 2);
     assert!(!nowhere.exists());
+}
+
+#[tokio::test]
+async fn the_example_configuration_starts_a_shop_and_names_only_real_options() {
+    let folder = tempfile::tempdir().unwrap();
+    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/../../packaging/suanpan.toml");
+    serve(folder.path(), &["--config", example]).await;
+
+    // A comment has a space after its sign, and an option that is switched off has none.
+    let text = std::fs::read_to_string(example).unwrap();
+    let switched_on: Vec<_> = text
+        .lines()
+        .filter_map(|line| line.strip_prefix('#'))
+        .filter(|line| !line.starts_with(' '))
+        .collect();
+    assert!(switched_on.contains(&"sandbox = true"));
+    let file = folder.path().join("everything.toml");
+    std::fs::write(&file, switched_on.join("\n")).unwrap();
+    let (code, output) = run(&["serve", "--config", file.to_str().unwrap(), "--help"]);
+    assert_eq!(code, 0, "{output}");
+}
+
+#[test]
+fn the_file_can_give_an_option_that_a_command_requires() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("suanpan.toml");
+    std::fs::write(&file, format!("broker = 'amqp://127.0.0.1:1'\ndata = {:?}", folder.path())).unwrap();
+    let (code, output) = run(&["leave-broker", "--config", file.to_str().unwrap()]);
+    assert!(code == 2 && output.contains("there is no shop"), "{output}");
+}
+
+#[test]
+fn bash_completes_commands_and_options() {
+    let complete = |words: &str, previous: &str, current: &str| {
+        let script = format!(
+            "source <('{SUANPAN}' completions bash); COMP_WORDS=({words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+             _suanpan suanpan {current} {previous}; echo ${{COMPREPLY[*]}}"
+        );
+        run_program("bash", &["--norc", "-c", &script]).1
+    };
+    assert_eq!(complete("suanpan bac", "suanpan", "bac"), "backup\n");
+    assert_eq!(complete("suanpan serve --publ", "serve", "--publ"), "--public-url\n");
+}
+
+#[tokio::test]
+async fn products_are_imported_beside_the_server_whole_or_not_at_all() {
+    let shop = shop().await;
+    let file = shop.folder().join("products.csv");
+    std::fs::write(&file, "Name,SKU,Price,Stock\nTea,00420,12.50,7\nCup,C1,free,3\n").unwrap();
+    let import =
+        |flags: &[&str]| shop.command(&[&["import", "products", file.to_str().unwrap()], flags].concat());
+    for flags in [&[][..], &["--skip-bad-rows", "--dry-run"]] {
+        let (code, output) = import(flags);
+        assert!(code == 1 && output.contains("Line 3") && output.contains("Nothing was changed"), "{output}");
+    }
+    assert!(shop.api.items("/products").await.is_empty());
+
+    assert_eq!(import(&["--skip-bad-rows"]).0, 1);
+    let id = shop.api.items("/products").await[0].text("id").to_owned();
+    let sku = shop.api.get(&format!("/products/{id}")).await.ok()["skus"][0].clone();
+    assert_eq!(json!([sku["code"], sku["price"], sku["available"]]), json!(["00420", 1250, 7]));
+
+    std::fs::write(&file, "Name,SKU,Price,Stock\nTea,00420,12.50,9\n").unwrap();
+    for (flags, on_hand) in [(&[][..], 7), (&["--stocktake"], 9)] {
+        assert_eq!(import(flags).0, 0);
+        assert_eq!(shop.stock(&sku.text("id")).await, (on_hand, 0));
+    }
+    shop.balanced().await;
 }

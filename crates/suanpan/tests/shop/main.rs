@@ -16,6 +16,7 @@ mod deadlines;
 mod invoices;
 mod lifecycle;
 mod loyalty;
+mod manual;
 mod members;
 mod messages;
 mod payment;

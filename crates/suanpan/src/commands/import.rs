@@ -1,0 +1,94 @@
+//! `suanpan import`
+
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+    time::Duration,
+};
+
+use anyhow::{Context, Result, ensure};
+use clap::Subcommand;
+use contracts::*;
+use kernel::limits;
+
+use super::records::spinner;
+use crate::{options::Access, wiring};
+
+#[derive(Subcommand)]
+pub enum Import {
+    /// Add and update products, all or none. Exits 1 if the file has bad rows
+    Products {
+        /// CSV or XLSX: a row for each SKU, with the columns of Suanpan's export or Shopify's
+        file: PathBuf,
+        /// Report what would happen and change nothing
+        #[arg(long)]
+        dry_run: bool,
+        /// Also set the stock on hand of SKUs that exist
+        #[arg(long)]
+        stocktake: bool,
+        /// Import the good rows although some are bad
+        #[arg(long)]
+        skip_bad_rows: bool,
+        #[command(flatten)]
+        access: Access,
+    },
+}
+
+pub(super) fn read_upload(file: &Path) -> Result<Vec<u8>> {
+    let name = || file.display().to_string();
+    let size = std::fs::metadata(file).with_context(name)?.len();
+    ensure!(
+        size <= limits::UPLOAD_BYTES as u64,
+        "{} is larger than {} MiB",
+        name(),
+        limits::UPLOAD_BYTES >> 20
+    );
+    std::fs::read(file).with_context(name)
+}
+
+pub async fn import(
+    Import::Products { file, dry_run, stocktake, skip_bad_rows, access }: Import,
+) -> Result<ExitCode> {
+    let (content, services) = (read_upload(&file)?, wiring::reach(&access).await?);
+    let (files, spinner) = (services.product_files(), spinner(format!("Reading {}", file.display())));
+    let Ref { id } = files.upload_product_file(Upload { content }).await?;
+    let watch = async {
+        loop {
+            tokio::time::sleep(Duration::from_millis(250)).await;
+            if let Ok(ImportProgress { done, total: total @ 1.. }) =
+                files.get_import_progress(Ref { id }).await
+            {
+                spinner.set_message(format!("Writing: {}%", 100 * done / total));
+            }
+        }
+    };
+    let import = ProductImport { id, staff: "command line".into(), dry_run, stocktake, skip_bad_rows };
+    let report = tokio::select! {
+        report = files.import_products(import) => report.with_context(|| file.display().to_string())?,
+        never = watch => never,
+    };
+    spinner.finish_and_clear();
+    print(&report);
+    Ok(if report.bad_rows == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn print(report: &ProductImportReport) {
+    for problem in &report.problems {
+        println!("Line {}: {}", problem.line, problem.detail);
+    }
+    if !report.ignored_columns.is_empty() {
+        println!("Columns not read: {}.", report.ignored_columns.join(", "));
+    }
+    println!(
+        "Products new: {}, changed: {}. SKUs new: {}, changed: {}, unchanged: {}. Bad rows: {}.",
+        report.new_products,
+        report.changed_products,
+        report.new_skus,
+        report.changed_skus,
+        report.unchanged_skus,
+        report.bad_rows
+    );
+    if !report.applied {
+        println!("Nothing was changed.");
+    }
+}
