@@ -16,11 +16,11 @@ use crate::{options::Access, wiring};
 
 #[derive(Subcommand)]
 pub enum Import {
-    /// Add and update products, all or none. Exits 1 if the file has bad rows
+    /// Add and update products, all or none. Exits 1 if it skipped bad rows, or a dry run found some
     Products {
         /// CSV or XLSX: a row for each SKU, with the columns of Suanpan's export or Shopify's
         file: PathBuf,
-        /// Report what would happen and change nothing
+        /// Report what would happen, with the bad rows, and change nothing
         #[arg(long)]
         dry_run: bool,
         /// Also set the stock on hand of SKUs that exist

@@ -5,7 +5,7 @@ Start here:
   suanpan serve --demo    a sample shop with play money, at http://127.0.0.1:8080
   suanpan help serve      the options of a command
 
-Every option is also a variable and a key of the --config file, which yield in this order:
+Every option is also a variable and a key of the --config file, and the first of these wins:
   --public-url URL    SUANPAN_PUBLIC_URL=URL    public_url = \"URL\"
 Keep secrets in the last two, since other users of the machine can read a command line.
 

@@ -4,6 +4,7 @@
 use clap::{Args, ValueEnum};
 
 #[derive(Args)]
+#[command(next_help_heading = "Payment providers and carriers")]
 pub struct Providers {
     /// How long a payment provider or a carrier may take to answer
     #[arg(long, default_value_t = 5, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=10))]

@@ -17,6 +17,15 @@ fn head(length: usize) -> String {
     format!("POST /api/v1/auth/login HTTP/1.1\r\nhost: shop\r\ncontent-length: {length}\r\n\r\n")
 }
 
+/// The status for a body that does not say beforehand how long it is.
+async fn status_when_chunked(shop: &Shop, length: usize) -> String {
+    let head = "POST /api/v1/auth/login HTTP/1.1\r\nhost: shop\r\ntransfer-encoding: chunked";
+    let request = format!("{head}\r\n\r\n{length:x}\r\n{}\r\n0\r\n\r\n", " ".repeat(length));
+    let mut start = [0; 12];
+    begin(shop, &request).await.read_exact(&mut start).await.unwrap();
+    String::from_utf8_lossy(&start[9..]).into()
+}
+
 #[tokio::test]
 async fn a_client_that_falls_silent_loses_its_connection() {
     let shop = shaped(Shape::Sqlite).with(&["--client-timeout=1"]).start().await;
@@ -40,8 +49,11 @@ async fn large_bodies_crowd_out_only_each_other() {
     })
     .await;
     member.buy(&[(&sku, 1)], 100).await;
+    assert_eq!(status_when_chunked(&shop, 100).await, "422");
+    assert_eq!(status_when_chunked(&shop, 20_000).await, "503");
     drop(stalled);
     eventually("a large body", 422, large).await;
+    assert_eq!(status_when_chunked(&shop, 20_000).await, "422");
 }
 
 #[tokio::test]
