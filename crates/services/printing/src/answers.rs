@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use contracts::{PrintingSource, RecordStatus};
+use contracts::{EndedOrder, PrintingSource, RecordStatus};
 use kernel::{Error, Result, refusal, refuse};
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
@@ -13,8 +13,10 @@ use crate::mapping::Incoming;
 pub(crate) struct Page {
     pub records: Vec<Incoming>,
     pub removed: Vec<Removal>,
+    pub ended_orders: Vec<EndedOrder>,
     pub next_cursor: Option<String>,
     pub has_more: bool,
+    pub is_empty: bool,
 }
 
 #[derive(Deserialize)]
@@ -48,7 +50,9 @@ impl Page {
         for removal in &mut removed {
             removal.number.take_if(|number| contracts::Record::check_number(number).is_err());
         }
-        let is_empty = records.is_empty() && removed.is_empty();
+        let mut ended_orders = parse::<Option<Vec<EndedOrder>>>(field("ended_orders"))?.unwrap_or_default();
+        ended_orders.retain(|order| contracts::Record::check_number(&order.external_order_id).is_ok());
+        let is_empty = records.is_empty() && removed.is_empty() && ended_orders.is_empty();
         let next_cursor = match parse(field(&source.cursor_field))? {
             _ if source.keeps_cursor => None,
             Value::String(cursor) if !cursor.is_empty() => Some(cursor),
@@ -61,7 +65,8 @@ impl Page {
             return Err(unreadable(format!("no cursor in the field `{}`", source.cursor_field)));
         }
         let records = records.into_iter().map(|raw| Incoming::read(raw.get(), source)).collect();
-        Ok(Self { records, removed, next_cursor, has_more: has_more && !(is_empty && source.keeps_cursor) })
+        let has_more = has_more && !(is_empty && source.keeps_cursor);
+        Ok(Self { records, removed, ended_orders, next_cursor, has_more, is_empty })
     }
 }
 

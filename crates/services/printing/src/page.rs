@@ -16,12 +16,12 @@ use crate::{
 };
 
 pub(crate) async fn changes(context: &Context, db: &Db, source_id: i64, page: Page) -> Result<Changes> {
-    let Page { records, removed, .. } = page;
+    let Page { records, removed, ended_orders, .. } = page;
     let ids: Vec<_> =
         records.iter().filter_map(|record| record.id).chain(removed.iter().map(|it| it.id)).collect();
     let numbers = records.iter().map(|record| &record.number).chain(removed.iter().map(|it| &it.number));
-    let mut changes =
-        Changes::read(context, db, source_id, &ids, numbers.flatten().cloned().collect()).await?;
+    let numbers = numbers.flatten().chain(ended_orders.iter().map(|order| &order.external_order_id));
+    let mut changes = Changes::read(context, db, source_id, &ids, numbers.cloned().collect()).await?;
     changes.report.read = (records.len() + removed.len()) as i64;
     changes.superseded = ids.into_iter().map(failures::record_subject).collect();
 
@@ -41,6 +41,9 @@ pub(crate) async fn changes(context: &Context, db: &Db, source_id: i64, page: Pa
             Some(record) => record.number.iter().for_each(|number| changes.touch(number).doubtful = true),
             None => remove(&mut changes, removal, &mut ended),
         }
+    }
+    for order in &ended_orders {
+        end(&mut changes, &order.external_order_id, order.status(), &mut ended);
     }
     decide_customers(&mut changes, &latest);
     for (id, record) in latest {
@@ -82,10 +85,21 @@ fn remove(changes: &mut Changes, removal: Removal, ended: &mut BTreeMap<String, 
     if held_by.as_ref().is_some_and(|number| !defer(changes, &[number])) {
         changes.remove(removal.id);
     }
-    if let Some(number) = removal.number.or(held_by).filter(|_| removal.status != RecordStatus::Active)
-        && ended.insert(number.clone(), removal.status).is_some_and(|other| other != removal.status)
+    if let Some(number) = removal.number.or(held_by) {
+        end(changes, &number, removal.status, ended);
+    }
+}
+
+fn end(
+    changes: &mut Changes,
+    number: &str,
+    status: RecordStatus,
+    ended: &mut BTreeMap<String, RecordStatus>,
+) {
+    if status != RecordStatus::Active
+        && ended.insert(number.into(), status).is_some_and(|other| other != status)
     {
-        changes.touch(&number).doubtful = true;
+        changes.touch(number).doubtful = true;
     }
 }
 

@@ -90,11 +90,7 @@ impl Turn {
     /// The page and the note that it was taken are one transaction.
     async fn apply_page(&self, page: Page, cursor: Option<String>, kept: Option<i64>) -> Result<PollReport> {
         let (has_more, id, context) = (page.has_more, self.id, self.context.clone());
-        if page.records.is_empty()
-            && page.removed.is_empty()
-            && kept.is_none()
-            && cursor == self.source.settings.cursor
-        {
+        if page.is_empty && kept.is_none() && cursor == self.source.settings.cursor {
             return Ok(PollReport { has_more, ..PollReport::default() });
         }
         let changes = self

@@ -37,6 +37,7 @@ CREATE TABLE records_orders (
     PRIMARY KEY (book_id, position)
 );
 CREATE INDEX records_orders_by_number ON records_orders (number, book_id);
+CREATE INDEX records_orders_emptied ON records_orders (book_id, position) WHERE total_count = 0;
 CREATE INDEX records_orders_ended ON records_orders (book_id, ended) WHERE ended IS NOT NULL;
 
 -- The feed: a record, or the note that it was removed.

@@ -1,7 +1,7 @@
 //! The incremental feed: every `ID` in its current state, in the order in which the states were committed.
 
 use bus::Context;
-use contracts::{FeedPage, FeedQuery};
+use contracts::{EndedOrder, FeedPage, FeedQuery, RecordStatus};
 use kernel::{Result, digest, limits, refuse, validate};
 use store::{Db, params};
 
@@ -34,12 +34,22 @@ pub(crate) async fn read(context: &Context, query: FeedQuery) -> Result<FeedPage
 }
 
 async fn page_after(db: &Db, head: Head, after: i64, limit: i64) -> Result<FeedPage> {
+    let ended: Vec<(i64, String, RecordStatus)> = db
+        .all(
+            "SELECT position, number, status FROM records_orders
+             WHERE book_id = $1 AND position > $2 AND position <= $3 AND (ended IS NULL OR ended > $3) AND total_count = 0
+             ORDER BY position LIMIT $4",
+            params![head.book_id, after, head.position, limit],
+        )
+        .await?;
+    // The page ends where either list is full.
+    let until = ended.get(limit as usize - 1).map_or(head.position, |(position, ..)| *position);
     let (mut page, mut last, mut bytes) = (FeedPage::default(), after, 0);
     db.for_each(
         "SELECT position, removed, body FROM records_entries
-         WHERE book_id = $1 AND position > $2 AND position <= $3 AND (ended IS NULL OR ended > $3)
+         WHERE book_id = $1 AND position > $2 AND position <= $5 AND (ended IS NULL OR ended > $3)
          ORDER BY position LIMIT $4",
-        params![head.book_id, after, head.position, limit + 1],
+        params![head.book_id, after, head.position, limit + 1, until],
         |(position, removed, body): (i64, bool, String)| {
             page.has_more = bytes > PAGE_BYTES || page.records.len() + page.removed.len() == limit as usize;
             if !page.has_more {
@@ -49,7 +59,11 @@ async fn page_after(db: &Db, head: Head, after: i64, limit: i64) -> Result<FeedP
         },
     )
     .await?;
-    page.next_cursor = cursor_at(db, head, if page.has_more { last } else { head.position }).await?;
+    let end = if page.has_more { last } else { until };
+    for (_, external_order_id, status) in ended.into_iter().take_while(|(position, ..)| *position <= end) {
+        page.ended_orders.push(EndedOrder { external_order_id, status: status.into() });
+    }
+    (page.next_cursor, page.has_more) = (cursor_at(db, head, end).await?, end < head.position);
     Ok(page)
 }
 

@@ -32,6 +32,8 @@ const KNOWN: [&str; 19] = [
     "KdRiQi",
     "area",
 ];
+const REQUIRED: [&str; 2] = ["ID", "BianHaoID"];
+const TOTALS: [&str; 6] = ["total", "subtotal", "grand total", "合计", "总计", "小计"];
 
 #[derive(Default)]
 struct Reader {
@@ -68,10 +70,10 @@ pub(crate) fn read(file: &[u8]) -> Result<Vec<Draft>> {
 /// The field of each column.
 fn fields(header: &Header) -> Result<Vec<String>> {
     let mut fields = header.names.clone();
-    for (place, name) in KNOWN.into_iter().enumerate() {
+    for name in KNOWN {
         match header.find(&[name])? {
             Some(column) => fields[column] = name.into(),
-            None if place < 2 => {
+            None if REQUIRED.contains(&name) => {
                 refuse!(InvalidInput, "The file has no column {name}.", "文件缺少 {name} 列。")
             }
             None => {}
@@ -88,6 +90,9 @@ fn fields(header: &Header) -> Result<Vec<String>> {
 
 impl Reader {
     fn take(&mut self, row: Row) -> Result<()> {
+        if self.is_total(&row) {
+            return Ok(());
+        }
         let record = self.record(row.cells)?;
         let (id, number, customer) = (record.id()?, record.number()?, record.customer()?);
         check_unabridged("BianHaoID", number)?;
@@ -106,6 +111,14 @@ impl Reader {
         Record::check_size(&json)?;
         orders[own].records.insert(id, json.into());
         Ok(())
+    }
+
+    /// It says so in its first filled cell, and has no `ID` or number besides.
+    fn is_total(&self, row: &Row) -> bool {
+        let mut filled = self.fields.iter().zip(&row.cells).filter(|(_, cell)| !cell.is_empty());
+        let label = filled.next().map_or("", |(_, cell)| cell.trim_end_matches([':', '：']));
+        TOTALS.iter().any(|total| label.eq_ignore_ascii_case(total))
+            && filled.all(|(field, _)| !REQUIRED.contains(&&**field))
     }
 
     fn record(&self, cells: Vec<String>) -> Result<Record> {
@@ -130,6 +143,9 @@ impl Reader {
 }
 
 fn id(cell: &str) -> Result<i64> {
+    if cell.is_empty() {
+        refuse!(InvalidInput, "The row has no ID.", "此行没有 ID。");
+    }
     check_unabridged("ID", cell)?;
     let id = sheets::scaled(cell, 0).filter(|_| !cell.contains(['e', 'E']));
     id.ok_or_else(|| {

@@ -95,12 +95,7 @@ async fn converges(upstream: &Shop, works: &mut Shop, seed: u64) {
     allowance.store(i64::MAX, Relaxed);
     source.sync().await.ok();
     for (number, order) in orders {
-        let copy = source.get(&format!("/orders/{number}")).await;
-        // An order that ended before any of its records was read has left nothing to copy.
-        if copy.status == 404 && order["status"] != "active" {
-            continue;
-        }
-        let seen = json!({"status": copy.ok()["status"], "records": source.jobs(number, "raw").await});
+        let seen = json!({"status": source.order(number).await["status"], "records": source.jobs(number, "raw").await});
         assert_eq!(seen, order, "seed {seed}, order {number}");
     }
     assert_eq!(source.failures().await, [] as [Value; 0], "seed {seed}");

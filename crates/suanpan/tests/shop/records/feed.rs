@@ -96,6 +96,29 @@ async fn deletions_and_cancellations_arrive_and_a_foreign_cursor_is_an_error() {
 }
 
 #[tokio::test]
+async fn an_order_that_ends_without_a_record_to_remove_is_told_too() {
+    let (_shop, book) = works().await;
+    book.write("A", [1]).await;
+    book.end("A", "deleted").await;
+    book.write("B", [1]).await;
+    book.end("A", "cancelled").await;
+    book.end("C", "deleted").await;
+    book.write("D", [2]).await;
+    let (mut pages, mut cursor) = (Vec::new(), String::from("0"));
+    for _ in 0..3 {
+        let page = book.get(&format!("?limit=1&cursor={cursor}")).await.ok();
+        pages.push(json!([ids(&page), page["removed"], page["ended_orders"], page["has_more"]]));
+        cursor = page.text("next_cursor").into();
+    }
+    let wanted = json!([
+        [[1], [], [{"external_order_id": "A", "status": "cancelled"}], true],
+        [[], [], [{"external_order_id": "C", "status": "deleted"}], true],
+        [[2], [], [], false],
+    ]);
+    assert_eq!(json!(pages), wanted);
+}
+
+#[tokio::test]
 async fn a_lost_answer_loses_nothing_and_a_peek_stores_nothing() {
     let (mut shop, book) = works().await;
     book.write("A", 1..=4).await;

@@ -28,7 +28,8 @@ async fn a_file_keeps_its_cells_and_replaces_its_orders_whole() {
         })
     );
 
-    let (gbk, shouted) = (encoding_rs::GBK.encode(CSV).0, format!("订单明细\n\n{}", CSV.to_uppercase()));
+    let (gbk, shouted) =
+        (encoding_rs::GBK.encode(CSV).0, format!("订单明细\n\n{}合计：,,,,,,1212.50\n", CSV.to_uppercase()));
     for same in [&gbk, shouted.as_bytes(), include_bytes!("orders.xlsx")] {
         assert_eq!(import(&shop, same, "works"), counts("added: 0, updated: 0, removed: 0, unchanged: 3"));
     }
