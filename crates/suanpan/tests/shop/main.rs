@@ -21,7 +21,9 @@ mod members;
 mod messages;
 mod payment;
 mod pricing;
+mod printing;
 mod providers;
+mod records;
 mod shipping;
 
 use std::collections::BTreeMap;
