@@ -105,7 +105,7 @@ async fn converges(upstream: &Shop, works: &mut Shop, seed: u64) {
 async fn a_last_poll_leaves_the_copy_equal_to_its_source() {
     let upstream = Setup { shape: Shape::Sqlite, ..Setup::new(SUANPAN) }.start().await;
     let mut works = shop().await;
-    let seeds = std::env::var("SUANPAN_TEST_SEEDS").unwrap_or("0..4".into());
+    let seeds = std::env::var("SUANPAN_TEST_SEEDS").unwrap_or("10..14".into());
     let (first, end) = seeds.split_once("..").unwrap();
     for seed in first.parse().unwrap()..end.parse().unwrap() {
         converges(&upstream, &mut works, seed).await;
