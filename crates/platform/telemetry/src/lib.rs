@@ -34,8 +34,9 @@ pub fn start(options: Options) -> Result<Running> {
         true => logs.json().flatten_event(true).with_span_list(false).boxed(),
         false => logs.with_ansi(std::io::stderr().is_terminal()).boxed(),
     };
-    // The broker's client would repeat, at length, each failure that the bus reports.
-    let filter = EnvFilter::try_new(format!("lapin=off,{}", options.filter))?;
+    // The broker's client would repeat, at length, each failure that the bus reports,
+    // and PostgreSQL's would pass on notices that tables exist.
+    let filter = EnvFilter::try_new(format!("lapin=off,tokio_postgres=warn,{}", options.filter))?;
     let provider =
         options.collector.map(|collector| provider(collector, options.process_name)).transpose()?;
     let traces = provider.as_ref().map(|provider| {
