@@ -3,9 +3,10 @@
 //! [`Gateway`] is also what the pages log people in with, so both obey the same rules.
 
 mod admission;
+mod downloads;
 mod extract;
 mod first_access;
-mod invoice;
+mod guard;
 mod observe;
 mod openapi;
 mod prelude;
@@ -24,6 +25,7 @@ pub use admission::admit;
 use axum::{Router, extract::DefaultBodyLimit};
 use contracts::{Directory, topics::Publisher};
 pub use extract::{ClientAddress, Key, Query};
+pub use guard::permission_for;
 use kernel::{Clock, limits, refusal};
 pub use observe::observe;
 pub use problem::Problem;
@@ -67,13 +69,21 @@ impl Gateway {
         })))
     }
 
-    pub fn router(&self) -> Router {
-        let no_such_route = async || Problem(refusal!(NotFound, "There is no such route.", "接口不存在。"));
-        let routes = shop::routes(self)
+    fn routes(&self) -> Routes {
+        shop::routes(self)
             .merge(staff::routes(self))
             .merge(providers::routes(self))
-            .merge(records::routes(self));
-        let (router, document) = routes.split_for_parts();
+            .merge(records::routes(self))
+    }
+
+    /// The OpenAPI document.
+    pub fn document(&self) -> serde_json::Value {
+        serde_json::json!(openapi::complete(self.routes().into_openapi()))
+    }
+
+    pub fn router(&self) -> Router {
+        let no_such_route = async || Problem(refusal!(NotFound, "There is no such route.", "接口不存在。"));
+        let (router, document) = self.routes().split_for_parts();
         router
             .route("/openapi.json", openapi::serve(document))
             .route("/api/{*unknown}", axum::routing::any(no_such_route))

@@ -52,7 +52,7 @@ fn operations(document: &mut OpenApi) -> impl Iterator<Item = (&String, &mut Ope
     })
 }
 
-pub(crate) fn serve(mut document: OpenApi) -> MethodRouter<Gateway> {
+pub(crate) fn complete(mut document: OpenApi) -> OpenApi {
     document.info = Info::new("Suanpan", env!("CARGO_PKG_VERSION"));
     document.info.description =
         Some("Ids are strings, amounts are whole minor units, and times are RFC 3339.".into());
@@ -65,6 +65,10 @@ pub(crate) fn serve(mut document: OpenApi) -> MethodRouter<Gateway> {
         patch.required.clear();
         components.schemas.insert("SettingsPatch".into(), patch.into());
     }
-    let json = Bytes::from(document.to_json().expect("the document is plain data"));
+    document
+}
+
+pub(crate) fn serve(document: OpenApi) -> MethodRouter<Gateway> {
+    let json = Bytes::from(complete(document).to_json().expect("the document is plain data"));
     get(async || ([(header::CONTENT_TYPE, "application/json")], json))
 }

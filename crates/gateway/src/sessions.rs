@@ -3,7 +3,7 @@
 use std::{net::IpAddr, time::Duration};
 
 use contracts::*;
-use kernel::Result;
+use kernel::{Result, refuse};
 use moka::sync::Cache;
 
 use crate::{Audience, Gateway, throttle::Counter, tokens};
@@ -47,6 +47,9 @@ impl Gateway {
         account: &Account,
         change: PasswordChange,
     ) -> Result<(Account, String)> {
+        if account.id == 0 {
+            refuse!(Forbidden, "An API key has no password.", "API 密钥没有密码。");
+        }
         let change = PasswordChange { account_id: account.id, ..change };
         let attempt = match audience {
             Audience::Member => self.services.accounts().change_password(change),
@@ -56,6 +59,19 @@ impl Gateway {
             self.throttle.count_failure(&[Counter::failures_of(audience, &account.login)], attempt).await?;
         self.verified.0.invalidate_all();
         self.session(audience, account)
+    }
+
+    pub async fn request_reset(&self, request: ResetRequest, from: IpAddr) -> Result<ResetAnswer> {
+        self.throttle.count(&Counter::ResetsFrom(from))?;
+        self.throttle.count(&Counter::ResetsOf(kernel::digest(normal_login(&request.login).as_bytes())))?;
+        self.services.password_resets().request_reset_mail(request).await
+    }
+
+    /// Ends the member's earlier tokens, and returns a new one.
+    pub async fn reset_password(&self, reset: PasswordReset) -> Result<(Account, String)> {
+        let account = self.services.password_resets().use_reset_link(reset).await?;
+        self.verified.0.invalidate_all();
+        self.session(Audience::Member, account)
     }
 
     pub async fn update_member(&self, change: MemberChange) -> Result<Member> {

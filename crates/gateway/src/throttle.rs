@@ -22,6 +22,8 @@ pub(crate) enum Counter {
     FailuresOf(Vec<u8>),
     FailuresFrom(IpAddr),
     SignUps(IpAddr),
+    ResetsOf(Vec<u8>),
+    ResetsFrom(IpAddr),
 }
 
 impl Counter {
@@ -41,6 +43,8 @@ impl Counter {
             Self::FailuresOf(_) => (self.clone(), 10),
             Self::FailuresFrom(address) => (Self::FailuresFrom(subscriber(address)), 100),
             Self::SignUps(address) => (Self::SignUps(subscriber(address)), 20),
+            Self::ResetsOf(_) => (self.clone(), 3),
+            Self::ResetsFrom(address) => (Self::ResetsFrom(subscriber(address)), 20),
         }
     }
 }

@@ -9,7 +9,7 @@ use carriers::{Carrier, Local, Manual};
 use cart::CartService;
 use contracts::{Directory, Service};
 use kernel::{Clock, Key};
-use member::MemberService;
+use member::{Mailer, MemberService};
 use order::OrderService;
 use payments::{Provider, sandbox::Sandbox};
 use printing::PrintingService;
@@ -27,6 +27,7 @@ pub struct Surroundings {
     pub sandbox: bool,
     pub public_url: String,
     pub fonts: pdf::Fonts,
+    pub mailer: Option<Mailer>,
     /// Besides the sandbox.
     pub providers: Vec<Arc<dyn Provider>>,
     /// Besides `local` and `manual`.
@@ -36,8 +37,16 @@ pub struct Surroundings {
 impl Surroundings {
     /// A live shop that calls nobody.
     pub fn bare(key: Key) -> Result<Self> {
-        let (public_url, providers, carriers) = Default::default();
-        Ok(Self { key, sandbox: false, public_url, fonts: pdf::Fonts::new(None)?, providers, carriers })
+        let (public_url, mailer, providers, carriers) = Default::default();
+        Ok(Self {
+            key,
+            sandbox: false,
+            public_url,
+            fonts: pdf::Fonts::new(None)?,
+            mailer,
+            providers,
+            carriers,
+        })
     }
 }
 
@@ -69,7 +78,10 @@ pub fn host(context: &Context, directory: &Directory, mut surroundings: Surround
             .provide_operations(service, Arc::new(ServiceOperations { context: context.clone(), service }));
         let (context, workers) = (context.clone(), &mut hosted.workers);
         match service {
-            Service::Member => directory.provide_member(MemberService::new(context, workers).into()),
+            Service::Member => {
+                let (public_url, mailer) = (surroundings.public_url.clone(), surroundings.mailer.take());
+                directory.provide_member(MemberService::new(context, public_url, mailer, workers).into());
+            }
             Service::Product => directory.provide_product(ProductService::new(context, workers).into()),
             Service::Cart => directory.provide_cart(CartService::new(context, workers).into()),
             Service::Promotion => directory.provide_promotion(PromotionService::new(context, workers).into()),

@@ -1,4 +1,4 @@
-//! The style sheet and the icon, which are inside the binary, and product pictures.
+//! The style sheet, the script and the icon, which are inside the binary, and product pictures.
 
 use std::sync::LazyLock;
 
@@ -13,10 +13,12 @@ const STYLE: &str = concat!(
     include_str!("../assets/console.css"),
 );
 
-/// It names the content, so a browser may keep the file for good.
-pub(crate) fn style_path() -> &'static str {
+const SCRIPT: &str = include_str!("../assets/pages.js");
+
+/// It names the content, so a browser may keep the files for good.
+pub(crate) fn path() -> &'static str {
     static PATH: LazyLock<String> =
-        LazyLock::new(|| format!("/assets/{}.css", hex::encode(&kernel::digest(STYLE.as_bytes())[..6])));
+        LazyLock::new(|| format!("/assets/{}", hex::encode(&kernel::digest([STYLE, SCRIPT].concat().as_bytes())[..6])));
     &PATH
 }
 
@@ -27,7 +29,7 @@ pub(crate) fn routes() -> Routes {
         )
     };
     Routes::new()
-        .route(style_path(), file("text/css; charset=utf-8", STYLE))
+        .route(&format!("{}.css", path()), file("text/css; charset=utf-8", STYLE)).route(&format!("{}.js", path()), file("text/javascript; charset=utf-8", SCRIPT))
         .route("/assets/icon.svg", file("image/svg+xml", include_str!("../assets/icon.svg")))
         .route("/images/{id}", get(image))
 }

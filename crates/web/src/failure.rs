@@ -1,10 +1,10 @@
 //! When a form is refused, its page is shown again with the reason and with what was typed.
 //! Any other failure gets a page of its own.
 
-use std::sync::Arc;
+use std::{mem::take, sync::Arc};
 
 use axum::{
-    body::{Body, to_bytes},
+    body::Body,
     extract::{Request, State},
     http::{Method, StatusCode, header, request::Parts},
     middleware::Next,
@@ -12,7 +12,7 @@ use axum::{
 };
 use contracts::Settings;
 use gateway::Problem;
-use kernel::{Error, Text, limits, refusal};
+use kernel::{Error, Text};
 
 use crate::{
     Site,
@@ -50,14 +50,18 @@ impl IntoResponse for Failure {
 
 pub(crate) async fn explain(State(site): State<Site>, request: Request, next: Next) -> Response {
     let (mut parts, mut body) = request.into_parts();
-    let content_type = parts.headers.get(header::CONTENT_TYPE).map(|value| value.as_bytes());
-    if content_type.is_some_and(|value| value.starts_with(b"application/x-www-form-urlencoded")) {
-        let Ok(encoded) = to_bytes(std::mem::take(&mut body), limits::JSON_BYTES).await else {
-            let too_large = refusal!(TooLarge, "The form is too large.", "表单内容过大。");
-            return error_page(&parts, &site, StatusCode::PAYLOAD_TOO_LARGE, &too_large).await;
+    let content_type = parts.headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
+    if let Some(content_type) = content_type.filter(|_| parts.method == Method::POST) {
+        let form = match multer::parse_boundary(content_type) {
+            Ok(boundary) if parts.uri.path().starts_with("/admin/") => Input::of_upload(take(&mut body), boundary).await,
+            _ => Input::of_form(take(&mut body)).await,
         };
-        parts.extensions.insert(Arc::new(Input::parse(&encoded)));
+        match form {
+            Ok(form) => drop(parts.extensions.insert(Arc::new(form))),
+            Err(error) => return error_page(&parts, &site, Problem(error.clone()).into_response().status(), &error).await,
+        }
     }
+
     let response = next.clone().run(Request::from_parts(parts.clone(), body)).await;
     let Some(error) = response.extensions().get::<Error>() else { return response };
     if let Some(again) = form_again(parts.clone(), error) {

@@ -1,19 +1,60 @@
 //! The fields of a form or a query string.
 
-use contracts::{Address, Credentials};
-use kernel::{Result, refusal, validate::Field};
+use axum::{
+    body::{Body, Bytes, to_bytes},
+    extract::FromRequestParts,
+    http::request::Parts,
+};
+use gateway::Key;
+use kernel::{Result, limits, refusal};
+use multer::{Constraints, Multipart, SizeLimit};
 use url::form_urlencoded;
 
+use crate::failure::Failure;
+
 #[derive(Default)]
-pub(crate) struct Input(Vec<(String, String)>);
+pub(crate) struct Input {
+    fields: Vec<(String, String)>,
+    files: Vec<(String, Bytes)>,
+}
 
 impl Input {
     pub fn parse(encoded: &[u8]) -> Self {
-        Self(form_urlencoded::parse(encoded).into_owned().collect())
+        Self { fields: form_urlencoded::parse(encoded).into_owned().collect(), files: Vec::new() }
+    }
+
+    pub async fn of_form(body: Body) -> Result<Self> {
+        let encoded = to_bytes(body, limits::JSON_BYTES).await;
+        Ok(Self::parse(&encoded.map_err(|_| refusal!(TooLarge, "The form is too large.", "表单内容过大。"))?))
+    }
+
+    pub async fn of_upload(body: Body, boundary: String) -> Result<Self> {
+        let limit = Constraints::new().size_limit(SizeLimit::new().whole_stream(limits::UPLOAD_BYTES as u64));
+        let (mut parts, mut input) = (Multipart::with_constraints(body.into_data_stream(), boundary, limit), Self::default());
+        let reading = async {
+            while let Some(part) = parts.next_field().await? {
+                let name = part.name().unwrap_or_default().to_owned();
+                match part.file_name() {
+                    None => input.fields.push((name, part.text().await?)),
+                    // A file field that was left alone.
+                    Some("") => {}
+                    Some(_) => input.files.push((name, part.bytes().await?)),
+                }
+            }
+            Ok(())
+        };
+        reading.await.map(|()| input).map_err(|error| match error {
+            multer::Error::StreamSizeExceeded { .. } => contracts::upload_too_large(),
+            _ => refusal!(InvalidInput, "The upload was cut short.", "上传内容不完整。"),
+        })
     }
 
     pub fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> {
-        self.0.iter().filter(move |(key, _)| key == name).map(|(_, value)| value.as_str())
+        self.fields.iter().filter(move |(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn files<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a [u8]> {
+        self.files.iter().filter(move |(key, _)| key == name).map(|(_, content)| &**content)
     }
 
     pub fn given(&self, name: &str) -> Option<&str> {
@@ -38,19 +79,9 @@ impl Input {
         self.all(name).filter_map(|id| id.parse().ok()).collect()
     }
 
-    pub fn number(&self, (name, zh): Field) -> Result<i64> {
-        let wrong = || refusal!(InvalidInput, "The {name} must be a whole number.", "{zh}必须是整数。");
-        self.text(name).trim().parse().map_err(|_| wrong())
-    }
-
-    /// One of an enum's values, by its name.
-    pub fn choice<E: Copy + Into<i32>>(
-        &self,
-        name: &str,
-        values: &[E],
-        name_of: fn(E) -> &'static str,
-    ) -> Option<i32> {
-        values.iter().find(|value| Some(name_of(**value)) == self.given(name)).map(|value| (*value).into())
+    pub fn quantity(&self) -> Result<i64> {
+        let typed = self.text("quantity").trim().parse();
+        kernel::validate::quantity(typed.map_err(|_| refusal!(InvalidInput, "The quantity must be a whole number.", "数量必须是整数。"))?)
     }
 
     /// A path on this site. Anything else is ignored, so a link cannot bounce a buyer elsewhere.
@@ -59,24 +90,37 @@ impl Input {
         self.given(name).filter(|path| path.starts_with('/') && !path.starts_with("//")).filter(is_plain)
     }
 
-    pub fn credentials(&self) -> Credentials {
-        Credentials { login: self.text("login"), password: self.text("password") }
-    }
-
-    pub fn address(&self) -> Address {
-        let [name, phone, province, city, district, street] =
-            ["name", "phone", "province", "city", "district", "street"].map(|field| self.text(field));
-        Address { id: 0, name, phone, province, city, district, street }
-    }
-
     /// The query string with one field replaced, or removed by an empty value. It starts at the first page.
     pub fn with(&self, name: &str, value: &str) -> String {
-        let others = self
-            .0
-            .iter()
-            .filter(|(key, _)| key != name && key != "cursor")
-            .map(|(key, value)| (&**key, &**value));
-        let pairs = others.chain([(name, value)]).filter(|(_, value)| !value.is_empty());
-        format!("?{}", form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish())
+        let others = self.fields.iter().filter(|(key, _)| key != name && key != "cursor");
+        address("", &others.map(|(key, value)| (&**key, &**value)).chain([(name, value)]).collect::<Vec<_>>())
+    }
+
+    /// For the audit log. A field that was sent several times has its values joined.
+    pub fn to_json(&self) -> serde_json::Value {
+        let mut joined = std::collections::BTreeMap::<&str, String>::new();
+        for (name, value) in self.fields.iter().filter(|(name, value)| name != "_page" && !value.is_empty()) {
+            joined.entry(name).and_modify(|all| all.push(' ')).or_default().push_str(value);
+        }
+        serde_json::json!(joined)
+    }
+}
+
+/// A path with a query string, without its empty values.
+pub(crate) fn address(path: &str, query: &[(&str, &str)]) -> String {
+    let given = query.iter().filter(|(_, value)| !value.is_empty());
+    format!("{path}?{}", form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish())
+}
+
+/// The id in a path: `new` is 0, and words may follow a number, as in `123-green-tea`.
+pub(crate) struct Id(pub i64);
+
+impl<S: Send + Sync> FromRequestParts<S> for Id {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Failure> {
+        let Key(text) = Key::<String>::from_request_parts(parts, state).await.map_err(|problem| problem.0)?;
+        let id = if text == "new" { Some(0) } else { text.split('-').next().and_then(|id| id.parse().ok()) };
+        Ok(Self(id.ok_or_else(crate::no_such_page)?))
     }
 }

@@ -8,14 +8,15 @@ use axum::{
     response::{Html, IntoResponse, Redirect},
 };
 use axum_extra::extract::cookie::{Cookie, CookieJar, SameSite};
-use contracts::{Account, Directory, MemberRef, Settings};
+use contracts::{Account, Directory, MemberRef, PageQuery, Permission, Settings};
 use gateway::{Audience, Gateway, Key};
 use kernel::{Currency, OrInternal, Text, time::Zone};
 
 use crate::{
     Site,
     failure::{Failure, Refused, Shown},
-    input::Input,
+    input::{Input, address},
+labels::Choice,
     session,
 };
 
@@ -47,12 +48,17 @@ pub(crate) struct Page {
     pub cart_lines: usize,
     /// This page's path and query.
     pub here: String,
-    /// The form that was posted, or else the query string.
-    pub input: Arc<Input>,
+    pub query: Input,
+/// What was posted.
+pub form: Option<Arc<Input>>,
+pub cookies: CookieJar,
+/// Where buyers reach the shop.
+pub address: Arc<str>,
+/// A warning begins with `!`.
     pub notice: Option<String>,
     /// Set when this page is shown again because one of its forms was refused.
     pub refused: Option<Refused>,
-    is_secure: bool,
+    
 }
 
 impl FromRequestParts<Site> for Page {
@@ -60,8 +66,11 @@ impl FromRequestParts<Site> for Page {
 
     async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self, Failure> {
         let mut page = Self::bare(parts, site, site.shop.services.settings().await?)?;
-        page.account =
-            session::account(&site.shop, page.audience, &CookieJar::from_headers(&parts.headers)).await?;
+        page.account = match parts.extensions.get::<Account>() {
+            Some(staff) => Some(staff.clone()),
+            None => session::account(&site.shop, page.audience, &page.cookies).await?,
+        };
+        page.cart_lines = crate::storefront::guest::read(&page).items.len();
         if let (Audience::Member, Some(member)) = (page.audience, &page.account) {
             site.shop.note_visit(member.id).await;
             if parts.method == Method::GET {
@@ -81,7 +90,7 @@ impl Page {
         let preferred =
             parts.headers.get(header::ACCEPT_LANGUAGE).and_then(|languages| languages.to_str().ok());
         let language = cookies.get(LANGUAGE).map(Cookie::value).or(preferred);
-        let query = || Input::parse(parts.uri.query().unwrap_or_default().as_bytes()).into();
+        
         Ok(Self {
             shop: site.shop.clone(),
             currency: settings.money()?,
@@ -96,10 +105,12 @@ impl Page {
             account: None,
             cart_lines: 0,
             here: parts.uri.path_and_query().map_or("/".into(), ToString::to_string),
-            input: parts.extensions.get().cloned().unwrap_or_else(query),
+            query: Input::parse(parts.uri.query().unwrap_or_default().as_bytes()),
+form: parts.extensions.get().cloned(),
             notice: cookies.get(NOTICE).map(|notice| notice.value().into()),
             refused: parts.extensions.get().cloned(),
-            is_secure: site.is_secure,
+            address: site.address.clone(),
+cookies,
         })
     }
 
@@ -109,15 +120,44 @@ impl Page {
 
     /// Who is logged in. Anyone else is sent to log in, and brought back here.
     pub fn me(&self) -> Result<&Account, Failure> {
-        self.account.as_ref().ok_or_else(|| {
-            let login = if self.audience == Audience::Staff { "/admin/login" } else { "/login" };
-            Failure::Redirect(format!("{login}{}", Input::default().with("next", self.origin())))
-        })
+        self.account.as_ref().ok_or_else(|| Failure::Redirect(address(&self.at("/login"), &[("next", self.origin())])))
+    }
+
+    pub fn may(&self, permission: Permission) -> bool {
+        self.account.as_ref().is_some_and(|account| account.may(permission))
+    }
+
+    /// A path that the storefront and the console both have, on this side.
+    pub fn at(&self, path: &str) -> String {
+        if self.audience == Audience::Staff { format!("/admin{path}") } else { path.into() }
+    }
+
+    /// The form that was posted, or else the query string.
+    pub fn input(&self) -> &Input {
+        self.form.as_deref().unwrap_or(&self.query)
+    }
+
+    /// The id that a button of this name was pressed for.
+    pub fn pressed(&self, name: &str) -> Option<i64> {
+        self.form.as_ref().filter(|form| form.given("_form") == Some(name))?.id("id")
+    }
+
+    pub fn cursor(&self) -> Option<i64> {
+        self.query.id("cursor")
+    }
+
+    pub fn paging(&self) -> PageQuery {
+        PageQuery { cursor: self.cursor(), limit: None }
+    }
+
+    /// The tab that is chosen.
+    pub fn status<E: Choice>(&self, values: &[E]) -> Option<i32> {
+        values.iter().find(|value| Some(value.key()) == self.query.given("status")).map(|&value| value.into())
     }
 
     /// The page that a form was on.
     pub fn origin(&self) -> &str {
-        self.input.path("_page").unwrap_or(&self.here)
+        self.input().path("_page").unwrap_or(&self.here)
     }
 
     pub fn cookie(&self, name: &'static str, value: String) -> Cookie<'static> {
@@ -125,17 +165,23 @@ impl Page {
             .path("/")
             .http_only(true)
             .same_site(SameSite::Lax)
-            .secure(self.is_secure)
+            .secure(self.address.starts_with("https:"))
             .build()
     }
 
+    pub fn removal(&self, name: &'static str) -> Cookie<'static> {
+        let mut cookie = self.cookie(name, String::new());
+        cookie.make_removal();
+        cookie
+    }
+
+    /// The next page says this.
+    pub fn notice_cookie(&self, notice: &Text) -> CookieJar {
+        CookieJar::new().add(self.cookie(NOTICE, self.say(notice).into()))
+    }
+
     pub fn show(&self, view: impl askama::Template) -> Shown {
-        let mut cookies = CookieJar::new();
-        if self.notice.is_some() {
-            let mut shown = self.cookie(NOTICE, String::new());
-            shown.make_removal();
-            cookies = cookies.add(shown);
-        }
+        let cookies = self.notice.as_ref().map(|_| CookieJar::new().add(self.removal(NOTICE)));
         Ok((cookies, Html(view.render().or_internal()?)).into_response())
     }
 
@@ -145,8 +191,11 @@ impl Page {
 
     /// Goes to a page, which then says what was done.
     pub fn go_saying(&self, address: &str, notice: Text) -> Shown {
-        let cookies = CookieJar::new().add(self.cookie(NOTICE, self.say(&notice).into()));
-        Ok((cookies, Redirect::to(address)).into_response())
+        Ok((self.notice_cookie(&notice), Redirect::to(address)).into_response())
+    }
+
+    pub fn go_warning(&self, address: &str, Text { en, zh }: Text) -> Shown {
+        self.go_saying(address, kernel::text!("!{en}", "!{zh}"))
     }
 
     pub fn back_saying(&self, notice: Text) -> Shown {
@@ -183,7 +232,12 @@ impl Page {
 
     /// This page with one parameter changed.
     pub fn link(&self, name: &str, value: impl Display) -> String {
-        self.input.with(name, &value.to_string())
+        self.query.with(name, &value.to_string())
+    }
+
+    /// In its own words.
+    pub fn other_language(&self) -> &'static str {
+        if self.is_chinese { "English" } else { "中文" }
     }
 
     pub fn is_under(&self, path: &str) -> bool {
@@ -194,5 +248,5 @@ impl Page {
 pub(crate) async fn choose_language(page: Page, Key(code): Key<String>) -> impl IntoResponse {
     let mut cookie = page.cookie(LANGUAGE, if code == "zh" { "zh" } else { "en" }.into());
     cookie.make_permanent();
-    (CookieJar::new().add(cookie), Redirect::to(page.input.path("next").unwrap_or("/")))
+    (CookieJar::new().add(cookie), Redirect::to(page.query.path("next").unwrap_or("/")))
 }

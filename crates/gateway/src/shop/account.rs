@@ -3,7 +3,11 @@
 use crate::prelude::*;
 
 pub(super) fn open_routes() -> Routes {
-    Routes::new().routes(routes!(register)).routes(routes!(log_in))
+    Routes::new()
+        .routes(routes!(register))
+        .routes(routes!(log_in))
+        .routes(routes!(request_password_reset))
+        .routes(routes!(reset_password))
 }
 
 pub(super) fn routes() -> Routes {
@@ -115,4 +119,20 @@ async fn delete_address(
 ) -> Result<NoContent, Problem> {
     shop.services.addresses().delete_address(OwnRef { member_id: me.id, id }).await?;
     Ok(NoContent)
+}
+
+/// Ask for a link to choose a new password
+#[utoipa::path(post, path = "/auth/password-reset", responses((status = OK, body = ResetAnswer)))]
+async fn request_password_reset(
+    State(shop): State<Gateway>,
+    ClientAddress(from): ClientAddress,
+    Json(request): Json<ResetRequest>,
+) -> Answer<ResetAnswer> {
+    Ok(Json(shop.request_reset(request, from).await?))
+}
+
+/// Choose a new password with the link's token
+#[utoipa::path(put, path = "/auth/password-reset", responses((status = OK, body = Session)))]
+async fn reset_password(State(shop): State<Gateway>, Json(reset): Json<PasswordReset>) -> Answer<Session> {
+    Ok(Json(shop.reset_password(reset).await?.into()))
 }

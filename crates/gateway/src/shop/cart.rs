@@ -8,6 +8,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(add_to_cart))
         .routes(routes!(set_cart_quantity, remove_from_cart))
         .routes(routes!(preview))
+        .routes(routes!(merge_cart))
 }
 
 /// Read the cart at today's prices
@@ -56,4 +57,14 @@ async fn preview(
     Json(basket): Json<Basket>,
 ) -> Answer<Quote> {
     Ok(Json(shop.services.checkout().preview(Basket { member_id: me.id, ..basket }).await?))
+}
+
+/// Add a guest's cart to yours, once
+#[utoipa::path(post, path = "/cart/merge", responses((status = OK, body = CartMerge)))]
+async fn merge_cart(
+    State(shop): State<Gateway>,
+    Extension(me): Extension<Account>,
+    Json(guest): Json<GuestCart>,
+) -> Answer<CartMerge> {
+    Ok(Json(shop.services.carts().merge_cart(GuestCart { member_id: me.id, ..guest }).await?))
 }

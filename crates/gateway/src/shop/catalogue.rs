@@ -7,6 +7,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(list_products))
         .routes(routes!(get_product))
         .routes(routes!(list_categories))
+        .routes(routes!(list_brands))
         .routes(routes!(list_payment_methods))
 }
 
@@ -35,4 +36,10 @@ async fn list_categories(State(shop): State<Gateway>) -> Answer<CategoryList> {
 #[utoipa::path(get, path = "/payment-methods", responses((status = OK, body = PaymentMethodList)))]
 async fn list_payment_methods(State(shop): State<Gateway>) -> Answer<PaymentMethodList> {
     Ok(Json(shop.services.payments().list_payment_methods(Empty {}).await?))
+}
+
+/// List all brands
+#[utoipa::path(get, path = "/brands", responses((status = OK, body = BrandList)))]
+async fn list_brands(State(shop): State<Gateway>) -> Answer<BrandList> {
+    Ok(Json(shop.services.brands().list_brands(Empty {}).await?))
 }

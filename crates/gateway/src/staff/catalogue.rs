@@ -1,4 +1,4 @@
-//! Products, SKUs, stock and categories.
+//! Products, SKUs, stock, categories and brands.
 
 use crate::prelude::*;
 
@@ -11,6 +11,9 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(adjust_stock, list_stock_movements))
         .routes(routes!(create_category))
         .routes(routes!(replace_category, delete_category))
+        .routes(routes!(list_stock_levels))
+        .routes(routes!(create_brand))
+        .routes(routes!(rename_brand, delete_brand))
 }
 
 /// List or search products, on sale or not
@@ -132,5 +135,33 @@ async fn replace_category(
 #[utoipa::path(delete, path = "/categories/{id}", responses((status = NO_CONTENT)))]
 async fn delete_category(State(shop): State<Gateway>, Key(id): Key) -> Result<NoContent, Problem> {
     shop.services.categories().delete_category(Ref { id }).await?;
+    Ok(NoContent)
+}
+
+/// List stock levels, or find a SKU by its code
+#[utoipa::path(get, path = "/stock", params(StockLevelQuery), responses((status = OK, body = StockLevelList)))]
+async fn list_stock_levels(
+    State(shop): State<Gateway>,
+    Query(query): Query<StockLevelQuery>,
+) -> Answer<StockLevelList> {
+    Ok(Json(shop.services.skus().list_stock_levels(query).await?))
+}
+
+/// Create a brand
+#[utoipa::path(post, path = "/brands", responses((status = OK, body = Brand)))]
+async fn create_brand(State(shop): State<Gateway>, Json(brand): Json<Brand>) -> Answer<Brand> {
+    Ok(Json(shop.services.brands().save_brand(Brand { id: 0, ..brand }).await?))
+}
+
+/// Rename a brand
+#[utoipa::path(put, path = "/brands/{id}", responses((status = OK, body = Brand)))]
+async fn rename_brand(State(shop): State<Gateway>, Key(id): Key, Json(brand): Json<Brand>) -> Answer<Brand> {
+    Ok(Json(shop.services.brands().save_brand(Brand { id, ..brand }).await?))
+}
+
+/// Delete a brand that has no products
+#[utoipa::path(delete, path = "/brands/{id}", responses((status = NO_CONTENT)))]
+async fn delete_brand(State(shop): State<Gateway>, Key(id): Key) -> Result<NoContent, Problem> {
+    shop.services.brands().delete_brand(Ref { id }).await?;
     Ok(NoContent)
 }

@@ -7,6 +7,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(list_members))
         .routes(routes!(get_member, update_member))
         .routes(routes!(list_points, adjust_points))
+        .routes(routes!(issue_reset_link))
 }
 
 /// List members
@@ -54,4 +55,10 @@ async fn adjust_points(
     Json(adjustment): Json<PointAdjustment>,
 ) -> Answer<Standing> {
     Ok(Json(shop.services.points().adjust_points(PointAdjustment { member_id, ..adjustment }).await?))
+}
+
+/// Issue a one-time link with which the member chooses a new password
+#[utoipa::path(post, path = "/members/{id}/reset-link", responses((status = OK, body = ResetLink)))]
+async fn issue_reset_link(State(shop): State<Gateway>, Key(member_id): Key) -> Answer<ResetLink> {
+    Ok(Json(shop.services.password_resets().issue_reset_link(MemberRef { member_id }).await?))
 }

@@ -3,6 +3,8 @@
 mod account;
 mod after_sales;
 mod catalogue;
+mod colleagues;
+mod files;
 mod levels;
 mod members;
 mod operations;
@@ -12,17 +14,26 @@ mod promotions;
 mod records;
 
 use axum::{
-    extract::Request,
+    body::HttpBody,
+    extract::{FromRequest, OriginalUri, Request},
     middleware::{Next, from_fn_with_state},
     response::Response,
 };
 
-use crate::{extract::bearer_token, openapi::section, prelude::*};
+use crate::{
+    extract::{Body, bearer_token},
+    openapi::section,
+    prelude::*,
+};
+
+const LARGEST_LOGGED_BODY: u64 = 64 << 10;
 
 pub(crate) fn routes(gateway: &Gateway) -> Routes {
     let sections = [
         ("Staff: account", account::routes()),
         ("Staff: catalogue", catalogue::routes()),
+        ("Staff: catalogue", files::routes()),
+        ("Staff: staff and roles", colleagues::routes()),
         ("Staff: orders", orders::routes()),
         ("Staff: members", members::routes()),
         ("Staff: members", levels::routes()),
@@ -41,12 +52,16 @@ pub(crate) fn routes(gateway: &Gateway) -> Routes {
         .nest("/api/v1/admin", section(account::open_routes(), "Staff: account", None).merge(guarded))
 }
 
-async fn as_staff(
-    State(shop): State<Gateway>,
+async fn as_staff(State(shop): State<Gateway>, OriginalUri(uri): OriginalUri,
     mut request: Request,
     next: Next,
 ) -> Result<Response, Problem> {
-    let staff = shop.authenticate(Audience::Staff, bearer_token(request.headers())).await?;
-    request.extensions_mut().insert(staff);
-    Ok(next.run(request).await)
+    let staff = shop.staff_or_key(bearer_token(request.headers())).await?;
+    let mut sent = serde_json::Value::Null;
+    if request.body().size_hint().exact().is_some_and(|bytes| (1..=LARGEST_LOGGED_BODY).contains(&bytes)) {
+        let Body(body) = <Body>::from_request(Request::new(std::mem::take(request.body_mut())), &()).await?;
+        sent = serde_json::from_slice(&body).unwrap_or_default();
+        *request.body_mut() = body.into();
+    }
+    Ok(shop.as_staff(staff, uri.path().into(), sent, request, next).await?)
 }

@@ -6,6 +6,7 @@ pub(super) fn routes() -> Routes {
     Routes::new()
         .routes(routes!(get_settings, update_settings))
         .routes(routes!(audit))
+        .routes(routes!(get_sales))
         .routes(routes!(list_dead_letters))
         .routes(routes!(replay_dead_letter))
         .routes(routes!(discard_dead_letter))
@@ -70,4 +71,10 @@ async fn discard_dead_letter(State(shop): State<Gateway>, Key(id): Key) -> Resul
 #[utoipa::path(get, path = "/sweep-failures", responses((status = OK, body = SweepFailureList)))]
 async fn list_sweep_failures(State(shop): State<Gateway>) -> Answer<SweepFailureList> {
     Ok(Json(shop.services.sweep_failures().await?))
+}
+
+/// Read sales by day, orders by status, and best sellers
+#[utoipa::path(get, path = "/sales", params(SalesQuery), responses((status = OK, body = Sales)))]
+async fn get_sales(State(shop): State<Gateway>, Query(query): Query<SalesQuery>) -> Answer<Sales> {
+    Ok(Json(shop.services.reports().get_sales(query).await?))
 }

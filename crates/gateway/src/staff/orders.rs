@@ -1,5 +1,7 @@
 //! Orders, their parcels and their money.
 
+use axum::response::Response;
+
 use crate::prelude::*;
 
 pub(super) fn routes() -> Routes {
@@ -15,6 +17,8 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(get_tracking, add_tracking_event, correct_tracking_no))
         .routes(routes!(list_refunds))
         .routes(routes!(list_mismatches))
+        .routes(routes!(dismiss_mismatch))
+        .routes(routes!(export_orders))
 }
 
 /// List orders
@@ -154,4 +158,20 @@ async fn list_mismatches(
     Query(query): Query<PageQuery>,
 ) -> Answer<PaymentMismatchList> {
     Ok(Json(shop.services.payments().list_mismatches(query).await?))
+}
+
+/// Mark a mismatch as dealt with. It moves no money
+#[utoipa::path(delete, path = "/payment-mismatches/{id}", responses((status = NO_CONTENT)))]
+async fn dismiss_mismatch(State(shop): State<Gateway>, Key(id): Key) -> Result<NoContent, Problem> {
+    shop.services.payments().dismiss_mismatch(Ref { id }).await?;
+    Ok(NoContent)
+}
+
+/// Export orders as CSV, a row for each line
+#[utoipa::path(get, path = "/orders/export", params(OrderSummaryQuery), responses((status = OK, content_type = "text/csv")))]
+async fn export_orders(
+    State(shop): State<Gateway>,
+    Query(query): Query<OrderSummaryQuery>,
+) -> Result<Response, Problem> {
+    Ok(shop.order_export(query, false).await?)
 }

@@ -23,8 +23,12 @@ async fn list_api_keys(State(shop): State<Gateway>, Query(query): Query<PageQuer
 
 /// Create an API key
 #[utoipa::path(post, path = "/api-keys", responses((status = OK, body = IssuedApiKey)))]
-async fn create_api_key(State(shop): State<Gateway>, Json(draft): Json<ApiKeyDraft>) -> Answer<IssuedApiKey> {
-    Ok(Json(shop.services.api_keys().create_api_key(draft).await?))
+async fn create_api_key(
+    State(shop): State<Gateway>,
+    Extension(me): Extension<Account>,
+    Json(draft): Json<ApiKeyDraft>,
+) -> Answer<IssuedApiKey> {
+    Ok(Json(shop.create_api_key(&me, draft).await?))
 }
 
 /// Revoke an API key

@@ -15,6 +15,7 @@ pub struct Topic {
 }
 
 pub const FIRST_ACCESS: Topic = Topic { name: "gateway.first-access", outbox: Service::Member };
+pub const MAIL_REQUESTED: Topic = Topic { name: "mail.requested", outbox: Service::Member };
 pub const CHECKOUT_FAILED: Topic = Topic { name: "checkout.failed", outbox: Service::Order };
 pub const ORDER_STATUS_CHANGED: Topic = Topic { name: "order.status.changed", outbox: Service::Order };
 pub const ORDER_AMENDED: Topic = Topic { name: "order.amended", outbox: Service::Order };
@@ -50,6 +51,8 @@ groups! {
     MEMBER_FIRST_ACCESS: "member-first-access" in Member gets FirstAccess;
     MEMBER_ORDER_STATUS: "member-order-status" in Member gets OrderChanged;
     MEMBER_CHECKOUT_FAILED: "member-checkout-failed" in Member gets Release;
+    MEMBER_ORDER_MAIL: "member-order-mail" in Member gets OrderChanged;
+    MEMBER_MAIL: "member-mail" in Member gets Mail;
     PRODUCT_ORDER_STATUS: "product-order-status" in Product gets OrderChanged;
     PRODUCT_CHECKOUT_FAILED: "product-checkout-failed" in Product gets Release;
     CART_CHECKOUT_FAILED: "cart-checkout-failed" in Cart gets Release;
@@ -155,6 +158,7 @@ macro_rules! events {
 
 events! {
     FirstAccess on FIRST_ACCESS, keyed by member_id and day;
+    Mail on MAIL_REQUESTED, keyed by mail_id;
     Release on CHECKOUT_FAILED, keyed by order_no;
     OrderExpiration on ORDER_EXPIRATION, keyed by order_no;
     OrderAutoReceipt on ORDER_AUTO_RECEIPT, keyed by order_no;

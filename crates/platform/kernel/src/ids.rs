@@ -35,7 +35,7 @@ impl Ids {
 
     /// The lowest id that can be made at an instant.
     pub fn first_at(at: i64) -> i64 {
-        (at * 1_000 - EPOCH_MICROS) << PROCESS_BITS
+        (at * 1_000 - EPOCH_MICROS).saturating_mul(1 << PROCESS_BITS)
     }
 
     pub fn made_at(id: i64) -> i64 {

@@ -25,7 +25,9 @@ pub fn parse_rfc3339(text: &str) -> Result<i64> {
 
 /// A day as `YYYY-MM-DD`, which compares as text.
 pub fn calendar_day(text: &str) -> Result<String> {
-    let date = jiff::civil::Date::strptime("%Y-%m-%d", text.trim()).ok().filter(|date| date.year() >= 1_000);
+    let date = jiff::civil::Date::strptime("%Y-%m-%d", text.trim())
+        .ok()
+        .filter(|date| (1_000..9_999).contains(&date.year()));
     date.map(|date| date.to_string()).ok_or_else(|| {
         refusal!(
             InvalidInput,
@@ -54,6 +56,38 @@ impl Zone {
     pub fn day(&self, at: i64) -> Result<i64> {
         let date = self.local(at)?.date();
         Ok(i64::from(date.year()) * 10_000 + i64::from(date.month()) * 100 + i64::from(date.day()))
+    }
+
+    /// The calendar day as `YYYY-MM-DD`.
+    pub fn date(&self, at: i64) -> Result<String> {
+        Ok(self.local(at)?.date().to_string())
+    }
+
+    /// `2027-03-01 09:00:00`
+    pub fn clock_time(&self, at: i64) -> Result<String> {
+        Ok(self.local(at)?.strftime("%Y-%m-%d %H:%M:%S").to_string())
+    }
+
+    /// The instant of a clock time such as `2027-03-01T09:00`.
+    pub fn instant(&self, text: &str) -> Result<i64> {
+        let zoned = text
+            .trim()
+            .parse()
+            .and_then(|local: jiff::civil::DateTime| local.to_zoned_datetime(self.0.clone()));
+        zoned.map(|zoned| zoned.timestamp().as_millisecond()).map_err(|_| {
+            refusal!(
+                InvalidInput,
+                "{text:?} is not a time such as 2027-03-01 09:00.",
+                "{text:?} 不是有效的时间，格式如 2027-03-01 09:00。"
+            )
+        })
+    }
+
+    /// The instants of a calendar day.
+    pub fn span(&self, day: &str) -> Result<std::ops::Range<i64>> {
+        let start = self.instant(&calendar_day(day)?)?;
+        // No day is shorter than 22 hours or longer than 26.
+        Ok(start..self.instant(&self.date(start + 30 * HOUR)?)?)
     }
 
     pub fn local(&self, at: i64) -> Result<ZonedDateTime> {

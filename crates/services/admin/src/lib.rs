@@ -1,7 +1,11 @@
 //! The back office (管理端): staff, settings, the order projection and the audit.
 
 mod audit;
+mod log;
 mod projection;
+mod roles;
+mod sales;
+mod search;
 mod settings;
 mod staff;
 

@@ -20,3 +20,11 @@ CREATE TABLE cart_holds (
     items     TEXT    NOT NULL,
     released  BOOLEAN NOT NULL
 );
+
+-- The guest carts that have joined a member's.
+CREATE TABLE cart_merges (
+    id        BIGINT PRIMARY KEY,
+    member_id BIGINT NOT NULL,
+    key       TEXT   NOT NULL,
+    UNIQUE (member_id, key)
+);

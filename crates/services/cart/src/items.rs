@@ -59,6 +59,10 @@ impl Carts for CartService {
             .await
     }
 
+    async fn merge_cart(&self, guest: GuestCart) -> Result<CartMerge> {
+        self.merge(guest).await
+    }
+
     async fn list_cart_items(&self, member: MemberRef) -> Result<CartItemList> {
         let sql = "SELECT id, sku_id, quantity FROM cart_items WHERE member_id = $1";
         let mut items: Vec<CartItem> = self.context.store.all(sql, params![member.member_id]).await?;

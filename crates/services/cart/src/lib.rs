@@ -2,6 +2,7 @@
 
 mod holds;
 mod items;
+mod merge;
 
 use bus::{Context, Handler, Prune, Rule, Workers};
 use contracts::*;
@@ -20,6 +21,11 @@ impl CartService {
     pub fn new(context: Context, workers: &mut Workers) -> Self {
         let service = Self { context };
         workers.consume(topics::CART_CHECKOUT_FAILED, Handler::each(&service, Self::put_back));
+        workers.prune(Prune {
+            name: "cart-merges",
+            keep_for: 90 * DAY,
+            delete: "DELETE FROM cart_merges WHERE id IN (SELECT id FROM cart_merges WHERE id < $1 LIMIT $2)",
+        });
         workers.prune(Prune {
             name: "cart-holds",
             keep_for: 7 * DAY,

@@ -72,3 +72,20 @@ CREATE TABLE member_orders (
     expires_at      BIGINT
 );
 CREATE INDEX member_orders_held ON member_orders (order_no) WHERE version = 0;
+
+-- One-time links for a new password. Only the token's digest is kept.
+CREATE TABLE member_resets (
+    id          BIGINT PRIMARY KEY,
+    digest      BYTEA  NOT NULL UNIQUE,
+    member_id   BIGINT NOT NULL,
+    token_epoch BIGINT NOT NULL,
+    expires_at  BIGINT NOT NULL
+);
+
+-- The changes of orders that have had their mail.
+CREATE TABLE member_mails (
+    id       BIGINT PRIMARY KEY,
+    order_no BIGINT NOT NULL,
+    version  BIGINT NOT NULL,
+    UNIQUE (order_no, version)
+);

@@ -31,7 +31,8 @@ impl Accounts for MemberService {
         let login = normal_login(&credentials.login);
         let sql = "SELECT id, token_epoch, password_hash FROM members WHERE login = $1";
         let found = self.context.store.optional(sql, params![&login]).await?;
-        let found = found.map(|(id, token_epoch, hash)| (Account { id, login, token_epoch }, hash));
+        let found = found
+            .map(|(id, token_epoch, hash)| (Account { id, login, token_epoch, ..Account::default() }, hash));
         let account = password::verify(credentials.password, found).await?;
         self.get_account(Ref { id: account.id }).await.map(|_| account)
     }

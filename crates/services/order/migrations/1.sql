@@ -114,8 +114,10 @@ CREATE TABLE order_payment_mismatches (
     expected_amount BIGINT,
     reported_amount BIGINT NOT NULL,
     created_at      BIGINT NOT NULL,
+    dismissed       BOOLEAN NOT NULL DEFAULT FALSE,
     UNIQUE (method, payment_no, reason, reported_amount)
 );
+CREATE INDEX order_payment_mismatches_open ON order_payment_mismatches (id) WHERE NOT dismissed;
 
 CREATE TABLE order_refunds (
     id            BIGINT PRIMARY KEY,

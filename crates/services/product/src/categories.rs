@@ -1,7 +1,5 @@
 //! The category tree (分类).
 
-use std::collections::HashMap;
-
 use contracts::*;
 use kernel::{Error, Result, refusal, refuse, validate};
 use store::{Db, params};
@@ -77,16 +75,6 @@ pub(crate) async fn all(db: &Db) -> Result<Vec<Category>> {
 
 pub(crate) fn name(name: &str) -> Result<String> {
     validate::required(("category name", "分类名称"), name, 64)
-}
-
-/// Each category as `Tea > Green`.
-pub(crate) fn paths(tree: &[Category]) -> HashMap<i64, String> {
-    let by_id: HashMap<_, _> = tree.iter().map(|category| (category.id, category)).collect();
-    let path = |category| {
-        let line = std::iter::successors(Some(category), |it: &&Category| by_id.get(&it.parent_id?).copied());
-        line.map(|it| it.name.clone()).reduce(|below, above| format!("{above} > {below}")).unwrap_or_default()
-    };
-    tree.iter().map(|category| (category.id, path(category))).collect()
 }
 
 pub(crate) async fn check(db: &Db, id: Option<i64>) -> Result<()> {

@@ -39,7 +39,7 @@ pub(crate) async fn piece(db: Db, at: ExportCursor, currency: Currency) -> Resul
                WHERE p.id IN (SELECT id FROM products WHERE id > $1 ORDER BY id LIMIT $2)
                ORDER BY p.id, s.id";
     let rows: Vec<Row> = db.all(sql, params![at.cursor(), PRODUCTS_AT_ONCE]).await?;
-    let paths = categories::paths(&categories::all(&db).await?);
+    let paths = Category::paths(&categories::all(&db).await?);
     let mut file = if at.cursor.is_none() { header(&db, at.chinese).await? } else { Writer::default() };
     let mut previous_id = None;
     for row in &rows {

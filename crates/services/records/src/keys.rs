@@ -39,7 +39,7 @@ impl ApiKeys for RecordsService {
                         name,
                         book,
                         draft.write,
-                        Json(draft.permissions),
+                        Json(draft.permissions().collect::<Vec<_>>()),
                         hint,
                         tx.now
                     ],

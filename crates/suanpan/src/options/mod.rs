@@ -162,6 +162,12 @@ pub struct Serve {
     /// The first password of the staff login `admin` [default: a random one, printed once]
     #[arg(long, value_name = "PASSWORD")]
     pub admin_password: Option<String>,
+    /// Send mail through this server: smtps://user:password@host, or smtp://…?tls=required for STARTTLS
+    #[arg(long, value_name = "URL", requires_all = ["mail_from", "public_url"])]
+    pub smtp: Option<String>,
+    /// The sender of that mail, such as "Tea House <shop@example.com>"
+    #[arg(long, value_name = "ADDRESS", requires = "smtp")]
+    pub mail_from: Option<String>,
     /// A TrueType or OpenType font for invoices, for characters that the built-in one lacks
     #[arg(long, value_name = "FILE")]
     pub invoice_font: Option<PathBuf>,

@@ -8,7 +8,7 @@ use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, builder::BoolishValue
 use super::Cli;
 
 /// The values of options with these endings never appear in `--help`.
-const SECRETS: &[&str] = &["word", "secret", "token", "key", "database", "broker", "to"];
+const SECRETS: &[&str] = &["word", "secret", "token", "key", "database", "broker", "smtp", "to"];
 
 pub fn parse() -> Result<Cli> {
     let command = every_option(Cli::command(), &with_variable);

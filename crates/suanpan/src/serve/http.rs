@@ -8,10 +8,10 @@ use telemetry::Metrics;
 
 use tower_http::catch_panic::CatchPanicLayer;
 
-pub fn shop(gateway: Gateway, is_secure: bool) -> Router {
+pub fn shop(gateway: Gateway, address: &str) -> Router {
     gateway
         .router()
-        .merge(web::router(gateway, is_secure))
+        .merge(web::router(gateway, address))
         .layer(axum::middleware::from_fn(gateway::admit))
         .layer(CatchPanicLayer::custom(|_| Problem(Error::internal("a handler panicked")).into_response()))
 }

@@ -35,6 +35,8 @@ pub async fn run(options: Serve) -> Result<()> {
     let extra_font =
         options.invoice_font.as_ref().map(std::fs::read).transpose().context("--invoice-font")?;
     let fonts = pdf::Fonts::new(extra_font).context("--invoice-font")?;
+    let mail = options.smtp.as_ref().zip(options.mail_from.as_ref());
+    let mailer = mail.map(|(url, from)| member::Mailer::new(url, from)).transpose().context("--smtp")?;
     let folder = DataFolder::new(access.storage.data.as_deref(), options.demo);
     let is_on_sqlite = access.storage.database.is_none() && !hosted.is_empty();
     let _claim = is_on_sqlite.then(|| folder.claim_for_one_server()).transpose()?;
@@ -67,7 +69,8 @@ pub async fn run(options: Serve) -> Result<()> {
     }
     if let Some(context) = &context {
         let public_url = options.public_url.clone().unwrap_or_default();
-        let surroundings = Surroundings { key: key.clone(), sandbox, public_url, fonts, providers, carriers };
+        let surroundings =
+            Surroundings { key: key.clone(), sandbox, public_url, fonts, mailer, providers, carriers };
         let here = wiring::host(context, &services, surroundings);
         if let Some(admin) = here.admin {
             create_first_staff(&admin, options.admin_password.as_deref()).await?;
@@ -95,7 +98,7 @@ pub async fn run(options: Serve) -> Result<()> {
                 None => Arc::new(broker.context("give --broker")?),
             };
         let gateway = Gateway::new(gateway::Options { services, publisher, clock, key, sandbox })?;
-        router = router.merge(http::shop(gateway, address.starts_with("https:")));
+        router = router.merge(http::shop(gateway, &address));
         say_where(&address, sandbox);
     } else {
         tracing::info!(services = ?hosted, "answering");
@@ -132,5 +135,5 @@ fn say_where(address: &str, sandbox: bool) {
     println!("Suanpan is open{}.", if sandbox { ", with play money" } else { "" });
     println!("  Storefront  {address}/");
     println!("  Console     {address}/admin   (log in as {})", admin::FIRST_LOGIN);
-    println!("  API         {address}/openapi.json");
+    println!("  API         {address}/docs");
 }

@@ -85,10 +85,18 @@ impl Payments for OrderService {
         let window = Window::new(query.cursor, query.limit)?;
         let sql =
             "SELECT id, method, payment_no, order_no, reason, expected_amount, reported_amount, created_at
-                   FROM order_payment_mismatches WHERE id < $1 ORDER BY id DESC LIMIT $2";
+                   FROM order_payment_mismatches WHERE NOT dismissed AND id < $1 ORDER BY id DESC LIMIT $2";
         let rows = self.context.store.all(sql, params![window.before, window.rows]).await?;
         let (items, next_cursor) = window.cut(rows, |mismatch: &PaymentMismatch| mismatch.id);
         Ok(PaymentMismatchList { items, next_cursor })
+    }
+
+    async fn dismiss_mismatch(&self, Ref { id }: Ref) -> Result<Empty> {
+        let sql = "UPDATE order_payment_mismatches SET dismissed = TRUE WHERE id = $1";
+        if !self.context.write(move |tx| async move { tx.changed(sql, params![id]).await }).await? {
+            refuse!(NotFound, "There is no payment mismatch {id}.", "支付异常 {id} 不存在。");
+        }
+        Ok(Empty {})
     }
 }
 

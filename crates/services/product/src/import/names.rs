@@ -19,7 +19,7 @@ pub(super) struct Names {
 impl Names {
     pub async fn load(db: &Db) -> Result<Self> {
         let tree = categories::all(db).await?;
-        let paths = categories::paths(&tree);
+        let paths = Category::paths(&tree);
         Ok(Self {
             category_ids: tree
                 .iter()

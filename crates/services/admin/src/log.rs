@@ -1,0 +1,39 @@
+//! The audit log of staff's writes. It is never pruned.
+
+use contracts::*;
+use kernel::Result;
+use store::{Select, params};
+
+use crate::AdminService;
+
+#[async_trait]
+impl StaffLog for AdminService {
+    async fn begin_staff_action(&self, action: StaffAction) -> Result<Ref> {
+        let StaffAction { staff, method, path, detail, .. } = action;
+        self.context
+            .write(move |tx| async move {
+                let id = tx.next_id();
+                let sql = "INSERT INTO admin_log (id, staff, method, path, detail, created_at)
+                           VALUES ($1, $2, $3, $4, $5, $6)";
+                tx.run(sql, params![id, staff, method, path, detail, tx.now]).await.map(|()| Ref { id })
+            })
+            .await
+    }
+
+    async fn end_staff_action(&self, StaffAction { id, status, .. }: StaffAction) -> Result<Empty> {
+        let sql = "UPDATE admin_log SET status = $2 WHERE id = $1 AND status IS NULL";
+        self.context
+            .write(move |tx| async move { tx.run(sql, params![id, status]).await.map(|()| Empty {}) })
+            .await
+    }
+
+    async fn list_staff_actions(&self, query: StaffActionQuery) -> Result<StaffActionList> {
+        let window = Window::new(query.cursor, query.limit)?;
+        let mut select =
+            Select::new("SELECT id, staff, method, path, detail, status, created_at FROM admin_log");
+        select.and_maybe("staff = $", query.staff);
+        let rows = select.page(&self.context.store, "id", window.before, window.rows).await?;
+        let (items, next_cursor) = window.cut(rows, |action: &StaffAction| action.id);
+        Ok(StaffActionList { items, next_cursor })
+    }
+}

@@ -1,0 +1,47 @@
+//! A guest's cart joins the member's at login, once.
+
+use std::collections::HashMap;
+
+use contracts::*;
+use kernel::{Result, limits, validate};
+use store::params;
+
+use crate::{CartService, items};
+
+impl CartService {
+    /// What the member had stays. A guest's units are added as far as there is stock, so a merge never fails for it.
+    pub(crate) async fn merge(&self, GuestCart { member_id, key, items }: GuestCart) -> Result<CartMerge> {
+        let key = validate::required(("key", "合并标识"), &key, 255)?;
+        validate::at_most(("lines in a cart", "购物车商品"), items.len(), limits::LINES)?;
+        items.iter().try_for_each(|item| validate::quantity(item.quantity).map(drop))?;
+        let sku_ids = items.iter().map(|item| item.sku_id).collect();
+        let goods = self.context.services.skus().get_goods(SkuIds { sku_ids }).await?.items;
+        let available: HashMap<_, _> =
+            goods.iter().map(|goods| (goods.sku_id, goods.available.min(limits::QUANTITY))).collect();
+
+        self.context
+            .write(move |tx| async move {
+                let (mut merge, mut lines) = (CartMerge::default(), items::lock(&tx, member_id).await?);
+                let sql =
+                    "INSERT INTO cart_merges (id, member_id, key) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+                if !tx.changed(sql, params![tx.next_id(), member_id, key]).await? {
+                    return Ok(merge);
+                }
+                for Units { sku_id, quantity: wanted } in items {
+                    let sql = "SELECT quantity FROM cart_items WHERE member_id = $1 AND sku_id = $2";
+                    let had: Option<i64> = tx.optional(sql, params![member_id, sku_id]).await?;
+                    let room = available.get(&sku_id).filter(|_| had.is_some() || lines < limits::LINES);
+                    let quantity = wanted.min(room.unwrap_or(&0) - had.unwrap_or(0));
+                    if quantity < wanted {
+                        merge.reduced_sku_ids.push(sku_id);
+                    }
+                    if quantity > 0 {
+                        lines += usize::from(had.is_none());
+                        items::add(&tx, member_id, CartItem { id: tx.next_id(), sku_id, quantity }).await?;
+                    }
+                }
+                Ok(merge)
+            })
+            .await
+    }
+}
