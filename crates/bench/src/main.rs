@@ -79,7 +79,12 @@ enum Workload {
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
     let options = Options::parse();
-    let setup = || Setup { shape: options.shape, movable_clock: false, ..Setup::new(&options.program) };
+    let setup = || Setup {
+        shape: options.shape,
+        movable_clock: false,
+        checks_plans: false,
+        ..Setup::new(&options.program)
+    };
     let mut shared = None;
     for &workload in &options.workloads {
         if let Workload::Faults = workload {

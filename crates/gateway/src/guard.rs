@@ -33,8 +33,15 @@ pub fn permission_for(path: &str) -> Option<Permission> {
 
 impl Gateway {
     /// `sent` is the request's JSON or form. A write that cannot be logged is not carried out.
-    pub async fn as_staff(&self, staff: Account, path: String, sent: Value, mut request: Request, next: Next) -> Result<Response> {
-if let Some(permission) = permission_for(path.split_once("/admin").unwrap_or_default().1) {
+    pub async fn as_staff(
+        &self,
+        staff: Account,
+        path: String,
+        sent: Value,
+        mut request: Request,
+        next: Next,
+    ) -> Result<Response> {
+        if let Some(permission) = permission_for(path.split_once("/admin").unwrap_or_default().1) {
             require(&staff, permission)?;
         }
         let (method, login) = (request.method().clone(), staff.login.clone());

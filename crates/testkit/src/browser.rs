@@ -79,6 +79,15 @@ impl Browser {
             .unwrap();
     }
 
+    /// Clicks the button in the list item that shows `beside`.
+    pub async fn click_beside(&self, beside: &str, text: &str) {
+        self.find(&format!("//li[contains(., '{beside}')]//button[contains(., '{text}')]"))
+            .await
+            .click()
+            .await
+            .unwrap();
+    }
+
     pub async fn fill(&self, name: &str, text: &str) {
         let field = self.find(&format!("(//main//*[@name='{name}'][not(@type='hidden')])[last()]")).await;
         if field.tag_name().await.unwrap() == "select" {

@@ -7,12 +7,14 @@ mod browser;
 mod client;
 mod database;
 mod member;
+mod plans;
 mod process;
 mod servers;
 mod setup;
 mod shape;
 mod shop;
 pub mod stand_ins;
+mod surfer;
 mod trade;
 
 use std::{fmt::Debug, time::Duration};
@@ -29,6 +31,7 @@ pub use servers::{OwnServer, VirtualHost};
 pub use setup::{CLUSTER_SECRET, PASSWORD, Setup};
 pub use shape::Shape;
 pub use shop::Shop;
+pub use surfer::{Surfer, attributes};
 pub use trade::with;
 
 const PATIENCE: Duration = Duration::from_secs(60);

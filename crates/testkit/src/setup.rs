@@ -22,6 +22,8 @@ pub struct Setup {
     pub broker: Option<VirtualHost>,
     pub postgres: Option<String>,
     pub grpc_origin: &'static str,
+    /// On SQLite, fails the test if a statement of the shop had no index to use.
+    pub checks_plans: bool,
 }
 
 impl Setup {
@@ -35,6 +37,7 @@ impl Setup {
             broker: None,
             postgres: None,
             grpc_origin: "http://127.0.0.1",
+            checks_plans: true,
         }
     }
 
@@ -88,6 +91,8 @@ impl Setup {
         let mut common =
             [&["serve".into(), "--admin-password".into(), PASSWORD.into()], &*access, &self.args].concat();
         common.extend(self.broker.iter().map(|broker| format!("--broker={}", broker.url)));
+        let has_own_logging = self.args.iter().any(|arg| arg == "--log" || arg.starts_with("--log="));
+        common.extend((self.checks_plans && !has_own_logging).then(|| crate::plans::LOGGING.into()));
         common.extend(self.movable_clock.then(|| format!("--clock-file={}", path("clock"))));
 
         let process = |&(role, port, grpc_port): &(&str, u16, u16)| {

@@ -168,7 +168,7 @@ impl Shop {
 
 impl Drop for Shop {
     fn drop(&mut self) {
-        self.processes.clear();
+        let log: String = self.processes.drain(..).map(|process| process.output()).collect();
         let runtime = || tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         std::thread::scope(|scope| {
             drop(
@@ -181,5 +181,8 @@ impl Drop for Shop {
                     .join(),
             )
         });
+        if !std::thread::panicking() {
+            crate::plans::check(&log);
+        }
     }
 }

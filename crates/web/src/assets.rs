@@ -17,8 +17,9 @@ const SCRIPT: &str = include_str!("../assets/pages.js");
 
 /// It names the content, so a browser may keep the files for good.
 pub(crate) fn path() -> &'static str {
-    static PATH: LazyLock<String> =
-        LazyLock::new(|| format!("/assets/{}", hex::encode(&kernel::digest([STYLE, SCRIPT].concat().as_bytes())[..6])));
+    static PATH: LazyLock<String> = LazyLock::new(|| {
+        format!("/assets/{}", hex::encode(&kernel::digest([STYLE, SCRIPT].concat().as_bytes())[..6]))
+    });
     &PATH
 }
 
@@ -29,7 +30,8 @@ pub(crate) fn routes() -> Routes {
         )
     };
     Routes::new()
-        .route(&format!("{}.css", path()), file("text/css; charset=utf-8", STYLE)).route(&format!("{}.js", path()), file("text/javascript; charset=utf-8", SCRIPT))
+        .route(&format!("{}.css", path()), file("text/css; charset=utf-8", STYLE))
+        .route(&format!("{}.js", path()), file("text/javascript; charset=utf-8", SCRIPT))
         .route("/assets/icon.svg", file("image/svg+xml", include_str!("../assets/icon.svg")))
         .route("/images/{id}", get(image))
 }

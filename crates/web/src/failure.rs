@@ -53,12 +53,17 @@ pub(crate) async fn explain(State(site): State<Site>, request: Request, next: Ne
     let content_type = parts.headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
     if let Some(content_type) = content_type.filter(|_| parts.method == Method::POST) {
         let form = match multer::parse_boundary(content_type) {
-            Ok(boundary) if parts.uri.path().starts_with("/admin/") => Input::of_upload(take(&mut body), boundary).await,
+            Ok(boundary) if parts.uri.path().starts_with("/admin/") => {
+                Input::of_upload(take(&mut body), boundary).await
+            }
             _ => Input::of_form(take(&mut body)).await,
         };
         match form {
             Ok(form) => drop(parts.extensions.insert(Arc::new(form))),
-            Err(error) => return error_page(&parts, &site, Problem(error.clone()).into_response().status(), &error).await,
+            Err(error) => {
+                return error_page(&parts, &site, Problem(error.clone()).into_response().status(), &error)
+                    .await;
+            }
         }
     }
 

@@ -30,7 +30,8 @@ impl Input {
 
     pub async fn of_upload(body: Body, boundary: String) -> Result<Self> {
         let limit = Constraints::new().size_limit(SizeLimit::new().whole_stream(limits::UPLOAD_BYTES as u64));
-        let (mut parts, mut input) = (Multipart::with_constraints(body.into_data_stream(), boundary, limit), Self::default());
+        let (mut parts, mut input) =
+            (Multipart::with_constraints(body.into_data_stream(), boundary, limit), Self::default());
         let reading = async {
             while let Some(part) = parts.next_field().await? {
                 let name = part.name().unwrap_or_default().to_owned();
@@ -81,7 +82,9 @@ impl Input {
 
     pub fn quantity(&self) -> Result<i64> {
         let typed = self.text("quantity").trim().parse();
-        kernel::validate::quantity(typed.map_err(|_| refusal!(InvalidInput, "The quantity must be a whole number.", "数量必须是整数。"))?)
+        kernel::validate::quantity(typed.map_err(|_| {
+            refusal!(InvalidInput, "The quantity must be a whole number.", "数量必须是整数。")
+        })?)
     }
 
     /// A path on this site. Anything else is ignored, so a link cannot bounce a buyer elsewhere.

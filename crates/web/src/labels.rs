@@ -234,10 +234,10 @@ impl Page {
     }
 
     pub fn tone(&self, value: impl Label) -> &'static str {
-value.tone()
-}
+        value.tone()
+    }
 
-/// A name that is not ours, such as a typed carrier or a staff login, stands as it is.
+    /// A name that is not ours, such as a typed carrier or a staff login, stands as it is.
     pub fn name<'a>(&self, code: &'a str) -> &'a str {
         let known = NAMES.iter().find(|(known, ..)| *known == code);
         known.map_or(code.trim_start_matches("staff:"), |(_, en, zh)| self.t(en, zh))

@@ -1,16 +1,16 @@
 //! The storefront and the console, rendered on the server. They call the same services as the API,
 //! work without JavaScript, and fetch nothing from other hosts.
 
-mod kit;
-mod orders;
-mod promotions;
-mod reference;
 mod assets;
 mod console;
 mod failure;
 mod input;
+mod kit;
 mod labels;
+mod orders;
 mod page;
+mod promotions;
+mod reference;
 mod session;
 mod storefront;
 
@@ -56,7 +56,8 @@ pub fn router(shop: Gateway, address: &str) -> Router {
         .layer(CsrfLayer::new())
         .layer(always(header::CONTENT_SECURITY_POLICY, CONTENT_POLICY))
         .layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
-        .layer(always(header::REFERRER_POLICY, "same-origin")).layer(always(header::CACHE_CONTROL, "no-store"))
+        .layer(always(header::REFERRER_POLICY, "same-origin"))
+        .layer(always(header::CACHE_CONTROL, "no-store"))
 }
 
 fn no_such_page() -> kernel::Error {
@@ -86,7 +87,9 @@ mod prelude {
     };
 
     /// For a page whose forms post back to it.
-    pub(crate) fn both<H: axum::handler::Handler<T, crate::Site>, T: 'static>(handler: H) -> axum::routing::MethodRouter<crate::Site> {
+    pub(crate) fn both<H: axum::handler::Handler<T, crate::Site>, T: 'static>(
+        handler: H,
+    ) -> axum::routing::MethodRouter<crate::Site> {
         get(handler.clone()).post(handler)
     }
 }

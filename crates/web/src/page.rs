@@ -16,7 +16,7 @@ use crate::{
     Site,
     failure::{Failure, Refused, Shown},
     input::{Input, address},
-labels::Choice,
+    labels::Choice,
     session,
 };
 
@@ -49,16 +49,15 @@ pub(crate) struct Page {
     /// This page's path and query.
     pub here: String,
     pub query: Input,
-/// What was posted.
-pub form: Option<Arc<Input>>,
-pub cookies: CookieJar,
-/// Where buyers reach the shop.
-pub address: Arc<str>,
-/// A warning begins with `!`.
+    /// What was posted.
+    pub form: Option<Arc<Input>>,
+    pub cookies: CookieJar,
+    /// Where buyers reach the shop.
+    pub address: Arc<str>,
+    /// A warning begins with `!`.
     pub notice: Option<String>,
     /// Set when this page is shown again because one of its forms was refused.
     pub refused: Option<Refused>,
-    
 }
 
 impl FromRequestParts<Site> for Page {
@@ -90,7 +89,7 @@ impl Page {
         let preferred =
             parts.headers.get(header::ACCEPT_LANGUAGE).and_then(|languages| languages.to_str().ok());
         let language = cookies.get(LANGUAGE).map(Cookie::value).or(preferred);
-        
+
         Ok(Self {
             shop: site.shop.clone(),
             currency: settings.money()?,
@@ -106,11 +105,11 @@ impl Page {
             cart_lines: 0,
             here: parts.uri.path_and_query().map_or("/".into(), ToString::to_string),
             query: Input::parse(parts.uri.query().unwrap_or_default().as_bytes()),
-form: parts.extensions.get().cloned(),
+            form: parts.extensions.get().cloned(),
             notice: cookies.get(NOTICE).map(|notice| notice.value().into()),
             refused: parts.extensions.get().cloned(),
             address: site.address.clone(),
-cookies,
+            cookies,
         })
     }
 
@@ -120,7 +119,9 @@ cookies,
 
     /// Who is logged in. Anyone else is sent to log in, and brought back here.
     pub fn me(&self) -> Result<&Account, Failure> {
-        self.account.as_ref().ok_or_else(|| Failure::Redirect(address(&self.at("/login"), &[("next", self.origin())])))
+        self.account
+            .as_ref()
+            .ok_or_else(|| Failure::Redirect(address(&self.at("/login"), &[("next", self.origin())])))
     }
 
     pub fn may(&self, permission: Permission) -> bool {

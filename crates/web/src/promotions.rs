@@ -12,15 +12,21 @@ impl Page {
     pub fn coupon_terms(&self, coupon: &Coupon) -> String {
         let (least, most) = (self.money(coupon.min_spend), self.money(coupon.cap));
         let is_scoped = coupon.scope.as_ref().is_some_and(|scope| *scope != Scope::default());
-        self.joined([
-            Some(if coupon.min_spend > 0 { text!("From {least}", "满 {least} 可用") } else { text!("No minimum", "无门槛") }),
-            (coupon.cap > 0).then(|| text!("At most {most}", "最多减 {most}")),
-            is_scoped.then(|| text!("Selected products", "限指定商品")),
-            coupon.valid_from.as_ref().map(|day| text!("From {day}", "{day} 起生效")),
-            coupon.valid_through.as_ref().map(|day| text!("Through {day}", "有效期至 {day}")),
-        ]
-        .into_iter()
-        .flatten())
+        self.joined(
+            [
+                Some(if coupon.min_spend > 0 {
+                    text!("From {least}", "满 {least} 可用")
+                } else {
+                    text!("No minimum", "无门槛")
+                }),
+                (coupon.cap > 0).then(|| text!("At most {most}", "最多减 {most}")),
+                is_scoped.then(|| text!("Selected products", "限指定商品")),
+                coupon.valid_from.as_ref().map(|day| text!("From {day}", "{day} 起生效")),
+                coupon.valid_through.as_ref().map(|day| text!("Through {day}", "有效期至 {day}")),
+            ]
+            .into_iter()
+            .flatten(),
+        )
     }
 
     pub fn tiers(&self, offer: &Offer) -> String {

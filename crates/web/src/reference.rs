@@ -54,7 +54,13 @@ fn field(name: &str, schema: &Value, is_required: bool, description: &Value) -> 
     let (item, suffix) = if schema["items"].is_null() { (schema, "") } else { (&schema["items"], "[]") };
     let named = item["$ref"].as_str().and_then(|path| path.rsplit('/').next()).map(String::from);
     let kind = named.clone().unwrap_or_else(|| text(items(&item["type"]).next().unwrap_or(&item["type"])));
-    Field { name: name.into(), schema: named, kind: kind + suffix, is_required, description: text(description) }
+    Field {
+        name: name.into(),
+        schema: named,
+        kind: kind + suffix,
+        is_required,
+        description: text(description),
+    }
 }
 
 fn content(name: &str, holder: &Value) -> Option<Field> {
@@ -69,23 +75,34 @@ impl Reference {
         for (path, methods) in entries(&document["paths"]) {
             for (method, entry) in entries(methods) {
                 let parameters = items(&entry["parameters"]).filter(|it| it["in"] != "path");
-                let parameters = parameters.map(|it| field(&text(&it["name"]), &it["schema"], it["required"] == true, &it["description"]));
-                let answers = entries(&entry["responses"]).filter_map(|(status, it)| content(&format!("→ {status}"), it));
+                let parameters = parameters.map(|it| {
+                    field(&text(&it["name"]), &it["schema"], it["required"] == true, &it["description"])
+                });
+                let answers = entries(&entry["responses"])
+                    .filter_map(|(status, it)| content(&format!("→ {status}"), it));
                 sections.entry(text(&entry["tags"][0])).or_default().push(Operation {
                     method: method.to_uppercase(),
                     path: path.clone(),
                     summary: text(&entry["summary"]),
                     description: text(&entry["description"]),
                     token: entries(&entry["security"][0]).map(|(name, _)| name.as_str()).collect(),
-                    fields: parameters.chain(content("← body", &entry["requestBody"])).chain(answers).collect(),
+                    fields: parameters
+                        .chain(content("← body", &entry["requestBody"]))
+                        .chain(answers)
+                        .collect(),
                 });
             }
         }
         let schema = |(name, schema): (&String, &Value)| {
             let is_required = |name: &str| items(&schema["required"]).any(|required| required == name);
-            let fields = entries(&schema["properties"]).map(|(name, it)| field(name, it, is_required(name), &it["description"]));
+            let fields = entries(&schema["properties"])
+                .map(|(name, it)| field(name, it, is_required(name), &it["description"]));
             let values: Vec<_> = items(&schema["enum"]).map(text).collect();
-            (name.clone(), format!("{} {}", text(&schema["description"]), values.join(" | ")), fields.collect())
+            (
+                name.clone(),
+                format!("{} {}", text(&schema["description"]), values.join(" | ")),
+                fields.collect(),
+            )
         };
         Self { sections, schemas: entries(&document["components"]["schemas"]).map(schema).collect() }
     }

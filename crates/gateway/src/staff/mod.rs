@@ -52,7 +52,9 @@ pub(crate) fn routes(gateway: &Gateway) -> Routes {
         .nest("/api/v1/admin", section(account::open_routes(), "Staff: account", None).merge(guarded))
 }
 
-async fn as_staff(State(shop): State<Gateway>, OriginalUri(uri): OriginalUri,
+async fn as_staff(
+    State(shop): State<Gateway>,
+    OriginalUri(uri): OriginalUri,
     mut request: Request,
     next: Next,
 ) -> Result<Response, Problem> {

@@ -1,9 +1,9 @@
 //! Everything that services know of one another: the calls and events in `proto/`, and what is
 //! generated from them. A call is a method of a trait; the [`Directory`] says who answers it.
 
-mod category;
 mod access;
 mod address;
+mod category;
 mod coupon;
 mod directory;
 mod findings;

@@ -96,9 +96,13 @@ impl Store {
 
     /// Queries that all see the same instant. Keep it short, or use [`Self::scan`].
     pub async fn snapshot(&self) -> Result<Db> {
+        self.open_snapshot(false).await
+    }
+
+    async fn open_snapshot(&self, may_scan: bool) -> Result<Db> {
         Ok(Db(match &self.backend {
-            Backend::Sqlite(sqlite) => Link::SqliteSnapshot(sqlite.readers().snapshot()?),
-            Backend::SqliteToRead(readers) => Link::SqliteSnapshot(readers.clone().snapshot()?),
+            Backend::Sqlite(sqlite) => Link::SqliteSnapshot(sqlite.readers().snapshot(may_scan)?),
+            Backend::SqliteToRead(readers) => Link::SqliteSnapshot(readers.clone().snapshot(may_scan)?),
             // Its statements never wait, so nothing comes between them.
             Backend::Memory(memory) => Link::SqliteWriter(memory.connection.clone()),
             Backend::Postgres(postgres) => Link::Postgres(postgres.snapshot().await?),
@@ -116,9 +120,11 @@ impl Store {
             return body(db).now_or_never().unwrap_or_else(|| Err(Error::internal("a scan waited")));
         }
         let (store, runtime) = (self.clone(), tokio::runtime::Handle::current());
-        tokio::task::spawn_blocking(move || runtime.block_on(async { body(store.snapshot().await?).await }))
-            .await
-            .or_internal()?
+        tokio::task::spawn_blocking(move || {
+            runtime.block_on(async { body(store.open_snapshot(true).await?).await })
+        })
+        .await
+        .or_internal()?
     }
 
     /// Runs `work` unless another process is running work of that name. It spares repeated effort;

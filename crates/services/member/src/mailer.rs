@@ -5,7 +5,10 @@ use std::time::Duration;
 use kernel::{Error, OrInternal, Result, refusal, refuse};
 use lettre::{
     AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor,
-    message::{Mailbox, header::ContentType},
+    message::{
+        Body, Mailbox,
+        header::{ContentTransferEncoding, ContentType},
+    },
 };
 use url::Url;
 
@@ -57,7 +60,10 @@ impl Mailer {
             .to(to)
             .subject(subject)
             .header(ContentType::TEXT_PLAIN)
-            .body(body)
+            .body(
+                Body::new_with_encoding(body, ContentTransferEncoding::Base64)
+                    .map_err(|_| Error::internal("an unencodable mail"))?,
+            )
             .or_internal()?;
         let answered = tokio::time::timeout(PATIENCE, self.transport.send(message)).await;
         match answered.map_err(|_| Error::unavailable("the SMTP server did not answer"))? {

@@ -1,4 +1,4 @@
-//! The sample catalogue of `--demo`.
+//! The sample catalogue.
 
 use contracts::*;
 use kernel::Result;
@@ -17,7 +17,7 @@ macro_rules! sample {
         Sample {
             name: $name,
             description: $description,
-            picture: include_bytes!(concat!("../demo/", $picture, ".svg")),
+            picture: include_bytes!(concat!("../../demo/", $picture, ".svg")),
             option: $option,
             skus: &[$($sku),+],
         }
@@ -26,8 +26,8 @@ macro_rules! sample {
 
 /// Lists show the newest first, so the last here leads.
 #[rustfmt::skip]
-const SHELVES: [(&str, [Sample; 4]); 3] = [
-    ("文房雅物 Study", [
+const SHELVES: [(&str, &str, [Sample; 4]); 3] = [
+    ("文房雅物 Study", "墨池 Inkwell", [
         sample!("fan", "山水折扇 Folding fan", "竹骨宣纸，手绘远山。\nBamboo ribs and painted paper.",
             "尺寸 Size": ("23 cm", 5_800, 60), ("30 cm", 7_800, 0)),
         sample!("brush", "兼毫毛笔 Writing brush", "软硬适中，宜楷宜行。\nA mixed-hair brush for everyday practice.",
@@ -37,7 +37,7 @@ const SHELVES: [(&str, [Sample; 4]); 3] = [
         sample!("abacus", "七珠算盘 Abacus", "上二下五，分毫不差。\nTwo beads above and five below. It always balances.",
             "木料 Wood": ("榉木 Beech", 16_800, 40), ("胡桃木 Walnut", 26_800, 8)),
     ]),
-    ("器皿 Homeware", [
+    ("器皿 Homeware", "窑火 Kiln", [
         sample!("lantern", "绢面灯笼 Silk lantern", "可折叠，带流苏。\nIt folds flat and has a tassel.",
             "直径 Width": ("30 cm", 6_900, 45)),
         sample!("vase", "霁蓝梅瓶 Plum vase", "一枝花就够了。\nMade for a single branch.",
@@ -47,7 +47,7 @@ const SHELVES: [(&str, [Sample; 4]); 3] = [
         sample!("cups", "青瓷对杯 Celadon cups", "一对两只，釉色温润。\nA pair, in a soft green glaze.",
             "容量 Volume": ("80 ml", 7_600, 80)),
     ]),
-    ("茶 Tea", [
+    ("茶 Tea", "云雾 Mist", [
         sample!("puer", "普洱熟饼 Pu'er cake", "醇厚顺滑，越陈越香。\nRipe, smooth and better with age.",
             "净重 Weight": ("357 g", 21_800, 36)),
         sample!("teapot", "紫砂壶 Clay teapot", "出水利落，越用越润。\nUnglazed clay that pours cleanly.",
@@ -59,15 +59,11 @@ const SHELVES: [(&str, [Sample; 4]); 3] = [
     ]),
 ];
 
-/// Leaves a shop that has any product or category alone.
-pub async fn fill(services: &Directory) -> Result<()> {
-    let any_product = ProductQuery { for_staff: true, limit: Some(1), ..ProductQuery::default() };
-    let has_products = !services.catalogue().list_products(any_product).await?.items.is_empty();
-    if has_products || !services.categories().list_categories(Empty {}).await?.items.is_empty() {
-        return Ok(());
-    }
+pub(super) async fn fill(services: &Directory) -> Result<Vec<Product>> {
+    let mut products = Vec::new();
     let mut codes = (1001..).map(|number| format!("SP-{number}"));
-    for (category, samples) in SHELVES {
+    for (category, brand, samples) in SHELVES {
+        let brand = services.brands().save_brand(Brand { id: 0, name: brand.into() }).await?;
         let category = services
             .categories()
             .save_category(CategoryForm { name: category.into(), ..Default::default() })
@@ -82,12 +78,13 @@ pub async fn fill(services: &Directory) -> Result<()> {
                 name: sample.name.into(),
                 description: sample.description.into(),
                 category_id: Some(category.id),
+                brand_id: Some(brand.id),
                 skus: skus.collect(),
                 image_ids: vec![services.images().add_image(picture).await?.id],
                 ..NewProduct::default()
             };
-            services.catalogue().create_product(product).await?;
+            products.push(services.catalogue().create_product(product).await?);
         }
     }
-    Ok(())
+    Ok(products)
 }

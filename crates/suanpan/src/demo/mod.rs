@@ -34,7 +34,9 @@ struct Stage<'a> {
 
 impl Stage<'_> {
     fn go_to(&self, at: i64) {
-        self.clock.iter().for_each(|clock| drop(clock.send_replace(at.min(self.now))));
+        if let Some(clock) = &self.clock {
+            clock.send_replace(at.min(self.now));
+        }
     }
 }
 
@@ -43,7 +45,14 @@ impl Demo {
     pub async fn fill_store(&self, context: &Context, key: Key) -> anyhow::Result<bool> {
         let now = context.clock.now();
         let (clock, time) = watch::channel(now - (DAYS + 1) * DAY);
-        let past = Context::new(context.store.clone(), Clock::Manual(time), Default::default(), Service::ALL.into(), None).await?;
+        let past = Context::new(
+            context.store.clone(),
+            Clock::Manual(time),
+            Default::default(),
+            Service::ALL.into(),
+            None,
+        )
+        .await?;
         wiring::host(&past, &past.services, Surroundings { sandbox: true, ..Surroundings::bare(key)? });
         Ok(self.play(Stage { services: &past.services, now, clock: Some(clock) }).await?)
     }

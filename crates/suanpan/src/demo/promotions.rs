@@ -9,11 +9,14 @@ use super::{Stage, message};
 /// Returns the id of a coupon that anyone can use.
 pub(super) async fn fill(stage: &Stage<'_>, products: &[Product]) -> Result<i64> {
     let services = stage.services;
-    let named = |name: &str| products.iter().find(|product| product.name.contains(name)).unwrap_or(&products[0]);
+    let named =
+        |name: &str| products.iter().find(|product| product.name.contains(name)).unwrap_or(&products[0]);
     let picture = |name| named(name).image_ids[0].to_string();
     let tea = json!({"category_ids": [named("Longjing").category_id().to_string()]});
 
-    for (name, growth, percent_off) in [("新客 New", 0, 0), ("银卡 Silver", 2_000, 2), ("金卡 Gold", 10_000, 5)] {
+    for (name, growth, percent_off) in
+        [("新客 New", 0, 0), ("银卡 Silver", 2_000, 2), ("金卡 Gold", 10_000, 5)]
+    {
         services.levels().save_level(Level { id: 0, name: name.into(), growth, percent_off }).await?;
     }
     let freight = json!({"name": "全国 Nationwide", "basis": "weight", "first_size": 1_000, "first_fee": 800,
@@ -32,8 +35,10 @@ pub(super) async fn fill(stage: &Stage<'_>, products: &[Product]) -> Result<i64>
         coupon_ids.push(services.coupons().create_coupon(message(coupon)?).await?.id);
     }
     for (name, price) in [("Celadon", 5_900), ("lantern", 4_900), ("notebook", 1_900), ("Gaiwan", 6_800)] {
-        let (sku_id, starts_at, ends_at) = (named(name).skus[0].id, stage.now - 3 * DAY, stage.now + 30 * DAY);
-        let sale = FlashSale { sku_id, price, quota: 30, per_member: 2, starts_at, ends_at, ..FlashSale::default() };
+        let (sku_id, starts_at, ends_at) =
+            (named(name).skus[0].id, stage.now - 3 * DAY, stage.now + 30 * DAY);
+        let sale =
+            FlashSale { sku_id, price, quota: 30, per_member: 2, starts_at, ends_at, ..FlashSale::default() };
         services.flash_sales().save_flash_sale(sale).await?;
     }
 

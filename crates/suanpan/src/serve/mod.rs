@@ -19,7 +19,8 @@ use tokio::net::TcpListener;
 use crate::{
     accounts::Accounts,
     data_folder::DataFolder,
-    database, demo,
+    database,
+    demo::{self, Demo},
     options::Serve,
     wiring::{self, Surroundings},
 };
@@ -58,6 +59,9 @@ pub async fn run(options: Serve) -> Result<()> {
             database::signing_key(&context.as_ref().context("give --cluster-secret")?.store).await?
         }
     };
+    let password = options.admin_password.clone().unwrap_or_else(random_password);
+    let demo = options.demo.then_some(Demo { password, listener: listener.local_addr()? });
+    let mut is_new_demo = false;
     let running = Running::new()?;
     connections::allow_enough_open_files();
     let clients = connections::Clients {
@@ -68,6 +72,9 @@ pub async fn run(options: Serve) -> Result<()> {
         clients.serve(&running, listener, http::metrics(context.clone())?);
     }
     if let Some(context) = &context {
+        if let Some(demo) = demo.as_ref().filter(|_| hosted.len() == Service::ALL.len()) {
+            is_new_demo = demo.fill_store(context, key.clone()).await.context("--demo")?;
+        }
         let public_url = options.public_url.clone().unwrap_or_default();
         let surroundings =
             Surroundings { key: key.clone(), sandbox, public_url, fonts, mailer, providers, carriers };
@@ -89,8 +96,12 @@ pub async fn run(options: Serve) -> Result<()> {
 
     let mut router = http::health(context.clone());
     if options.runs_gateway() {
-        if options.demo {
-            database::patiently("the other services", || demo::fill(&services)).await?;
+        if let Some(demo) = demo.as_ref().filter(|_| hosted.len() < Service::ALL.len()) {
+            is_new_demo =
+                database::patiently("the other services", || demo.fill(&services, clock.now())).await?;
+        }
+        if let Some(demo) = demo.filter(|_| is_new_demo && options.admin_password.is_none()) {
+            println!("Sample buyer: {}   Password: {}   (shown only this once)", demo::BUYER, demo.password);
         }
         let publisher: Arc<dyn Publisher> =
             match context.clone().filter(|_| hosted.contains(&Service::Member)) {
@@ -121,8 +132,12 @@ async fn bind_if(address: Option<SocketAddr>) -> Result<Option<TcpListener>> {
     bind(address).await.map(Some)
 }
 
+fn random_password() -> String {
+    Alphanumeric.sample_string(&mut rand::rng(), 20)
+}
+
 async fn create_first_staff(admin: &AdminService, chosen: Option<&str>) -> Result<()> {
-    let password = chosen.map_or_else(|| Alphanumeric.sample_string(&mut rand::rng(), 20), Into::into);
+    let password = chosen.map_or_else(random_password, Into::into);
     if admin.create_first_staff(password.clone()).await.context("the first staff password")?
         && chosen.is_none()
     {

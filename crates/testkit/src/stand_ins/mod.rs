@@ -6,6 +6,7 @@ pub mod jd;
 pub mod keys;
 mod server;
 pub mod sf;
+pub mod smtp;
 pub mod sto;
 mod trades;
 mod waybills;

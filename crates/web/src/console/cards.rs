@@ -21,10 +21,17 @@ fn card_fields(form: &mut Form<'_>, card: &mut Card) -> Vec<Upload> {
     let (mut kept, mut files) = (Vec::from_iter(card.image_id), Vec::new());
     form.text("title", ("Title", "标题"), &mut card.title);
     form.text("button", ("Button", "按钮文字"), &mut card.button).optional();
-    form.text("link", ("Link", "链接"), &mut card.link).optional().hint(("/products, or an https address", "/products 或 https 地址"));
+    form.text("link", ("Link", "链接"), &mut card.link)
+        .optional()
+        .hint(("/products, or an https address", "/products 或 https 地址"));
     form.text("text", ("Text", "正文"), &mut card.text).optional().wide();
     form.pictures("kept", &mut kept);
-    form.files("picture", ("Picture", "图片"), "accept=image/jpeg,image/png,image/webp,image/gif", &mut files);
+    form.files(
+        "picture",
+        ("Picture", "图片"),
+        "accept=image/jpeg,image/png,image/webp,image/gif",
+        &mut files,
+    );
     card.image_id = kept.pop();
     files
 }
@@ -41,8 +48,14 @@ async fn campaigns(page: Page) -> Shown {
         .figures(("Priority", "优先级"), |it| it.priority)
         .figures(("Views", "曝光"), |it| it.views)
         .figures(("Clicks", "点击"), |it| it.clicks)
-        .or(("Cards greet a buyer who has just paid. There are none yet.", "卡片会在买家支付成功后展示。暂无投放。"));
-    Screen::new(&page, CAMPAIGNS.1).suggest("/admin/campaigns/new", ("New card", "新建卡片")).main(table).show()
+        .or((
+            "Cards greet a buyer who has just paid. There are none yet.",
+            "卡片会在买家支付成功后展示。暂无投放。",
+        ));
+    Screen::new(&page, CAMPAIGNS.1)
+        .suggest("/admin/campaigns/new", ("New card", "新建卡片"))
+        .main(table)
+        .show()
 }
 
 async fn campaign(page: Page, Id(id): Id) -> Shown {
@@ -51,18 +64,28 @@ async fn campaign(page: Page, Id(id): Id) -> Shown {
         cards.delete_campaign(Ref { id }).await?;
         return deleted(&page, CAMPAIGNS.0);
     }
-    let (mut campaign, mut form) = (chosen(cards.list_campaigns(Empty {}).await?.items, id, |it| it.id)?, Form::saving(&page));
+    let (mut campaign, mut form) =
+        (chosen(cards.list_campaigns(Empty {}).await?.items, id, |it| it.id)?, Form::saving(&page));
     form.text("name", ("Name", "名称"), &mut campaign.name);
-    form.number("priority", ("Priority", "优先级"), &mut campaign.priority).hint(("The higher comes first.", "数值大的排在前面。"));
+    form.number("priority", ("Priority", "优先级"), &mut campaign.priority)
+        .hint(("The higher comes first.", "数值大的排在前面。"));
     scope::window(&mut form, &mut campaign.starts_at, &mut campaign.ends_at);
 
     form.heading(("The card", "卡片内容"));
     let mut card = campaign.card.take().unwrap_or_default();
-    let (files, coupons) = (card_fields(&mut form, &mut card), super::coupons::choices(&page, card.coupon_id).await?);
-    form.pick("coupon", ("Coupon to claim", "附带优惠券"), &mut card.coupon_id, coupons.into_iter().map(|it| (it.id, it.name)));
+    let (files, coupons) =
+        (card_fields(&mut form, &mut card), super::coupons::choices(&page, card.coupon_id).await?);
+    form.pick(
+        "coupon",
+        ("Coupon to claim", "附带优惠券"),
+        &mut card.coupon_id,
+        coupons.into_iter().map(|it| (it.id, it.name)),
+    );
 
-    form.heading(("Conditions", "投放条件")).hint(("All that are filled in must hold.", "填写的条件须全部满足。"));
-    let (conditions, levels) = (campaign.conditions.get_or_insert_default(), page.services().levels().list_levels(Empty {}).await?);
+    form.heading(("Conditions", "投放条件"))
+        .hint(("All that are filled in must hold.", "填写的条件须全部满足。"));
+    let (conditions, levels) =
+        (campaign.conditions.get_or_insert_default(), page.services().levels().list_levels(Empty {}).await?);
     form.money("min_paid", ("Paid at least", "实付不低于"), &mut conditions.min_paid);
     form.money("max_paid", ("Paid at most", "实付不高于"), &mut conditions.max_paid);
     form.number("min_quantity", ("Units at least", "件数不少于"), &mut conditions.min_quantity);
@@ -70,10 +93,17 @@ async fn campaign(page: Page, Id(id): Id) -> Shown {
     form.yes_or_no("first_order", ("First order", "是否首单"), &mut conditions.first_order);
     form.yes_or_no("flash_sale", ("From a flash sale", "是否抢购订单"), &mut conditions.flash_sale);
     form.list("regions", ("Provinces", "收货省份"), &mut conditions.regions);
-    form.boxes("levels", ("Levels", "会员等级"), &mut conditions.level_ids, levels.items.into_iter().map(|it| (it.id, it.name)));
+    form.boxes(
+        "levels",
+        ("Levels", "会员等级"),
+        &mut conditions.level_ids,
+        levels.items.into_iter().map(|it| (it.id, it.name)),
+    );
     scope::fields(&page, &mut form, &mut conditions.scope).await?;
     if form.is_sent()? {
-        cards.save_campaign(Campaign { card: Some(with_picture(&page, card, files).await?), ..campaign }).await?;
+        cards
+            .save_campaign(Campaign { card: Some(with_picture(&page, card, files).await?), ..campaign })
+            .await?;
         return saved(&page, CAMPAIGNS.0);
     }
     editor(&page, CAMPAIGNS, id, &campaign.name).main(form).show()
@@ -82,7 +112,13 @@ async fn campaign(page: Page, Id(id): Id) -> Shown {
 async fn home(page: Page) -> Shown {
     let mut content = page.services().home_page().get_home_content(Empty {}).await?;
     let mut form = Form::saving(&page);
-    scope::product_field(&page, &mut form, ("Recommended products", "推荐商品"), &mut content.recommended_ids).await?;
+    scope::product_field(
+        &page,
+        &mut form,
+        ("Recommended products", "推荐商品"),
+        &mut content.recommended_ids,
+    )
+    .await?;
     if form.is_sent()? {
         page.services().home_page().save_home_content(content).await?;
         return saved(&page, HOME.0);
@@ -91,10 +127,16 @@ async fn home(page: Page) -> Shown {
     let table = Table::of(&banners)
         .titled(("Banners", "轮播图"))
         .bare(|(_, banner)| picture(banner.image_id))
-        .prose(("Title", "标题"), |(number, banner)| link(format!("/admin/home/{number}"), &banner.title).above(quiet(&banner.text)))
+        .prose(("Title", "标题"), |(number, banner)| {
+            link(format!("/admin/home/{number}"), &banner.title).above(quiet(&banner.text))
+        })
         .column(("Link", "链接"), |(_, banner)| code(&banner.link))
         .or(("Without a banner, the home page shows the shop's name.", "未设置轮播图时，首页显示店铺名称。"));
-    Screen::new(&page, HOME.1).suggest("/admin/home/new", ("New banner", "新建轮播图")).main(table).main(form).show()
+    Screen::new(&page, HOME.1)
+        .suggest("/admin/home/new", ("New banner", "新建轮播图"))
+        .main(table)
+        .main(form)
+        .show()
 }
 
 /// Banners count from 1.
@@ -103,7 +145,11 @@ async fn banner(page: Page, Id(number): Id) -> Shown {
     let (_, mut banner) = chosen((1..).zip(content.banners.clone()).collect(), number, |it| it.0)?;
     let mut form = Form::saving(&page);
     let files = card_fields(&mut form, &mut banner);
-    let place = if number == 0 { content.banners.len()..content.banners.len() } else { number as usize - 1..number as usize };
+    let place = if number == 0 {
+        content.banners.len()..content.banners.len()
+    } else {
+        number as usize - 1..number as usize
+    };
     let replacement = match page.pressed("delete") {
         Some(_) => None,
         None if form.is_sent()? => Some(with_picture(&page, banner, files).await?),

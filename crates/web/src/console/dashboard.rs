@@ -24,7 +24,13 @@ impl Chart {
     fn of(days: Vec<DaySales>) -> Self {
         let sum = |part: fn(&DaySales) -> i64| days.iter().map(part).sum();
         let highest = days.iter().map(|day| day.paid - day.refunded).max().unwrap_or(0);
-        Self { orders: sum(|day| day.orders), paid: sum(|day| day.paid), refunded: sum(|day| day.refunded), highest, days }
+        Self {
+            orders: sum(|day| day.orders),
+            paid: sum(|day| day.paid),
+            refunded: sum(|day| day.refunded),
+            highest,
+            days,
+        }
     }
 
     /// In hundredths of the highest day's.
@@ -40,7 +46,10 @@ async fn dashboard(page: Page) -> Shown {
     if page.may(Permission::Reports) {
         let sales = services.reports().get_sales(SalesQuery { days: page.query.id("days") }).await?;
         let statuses = sales.statuses.iter().map(|count| {
-            (link(format!("/admin/orders?status={}", count.status().name()), count.status().label()), count.orders)
+            (
+                link(format!("/admin/orders?status={}", count.status().name()), count.status().label()),
+                count.orders,
+            )
         });
         let sellers = sales.best_sellers.iter().filter_map(|seller| {
             let product = seller.product.as_ref()?;
@@ -71,7 +80,11 @@ async fn waiting(page: &Page) -> Vec<(String, Words, &'static str)> {
     let first = PageQuery { cursor: None, limit };
     let to_ship = OrderSummaryQuery { status: Some(OrderStatus::Paid.into()), limit, ..Default::default() };
     let cases = |status: AfterSaleStatus| {
-        services.after_sales().list_after_sales(AfterSaleQuery { status: Some(status.into()), limit, ..Default::default() })
+        services.after_sales().list_after_sales(AfterSaleQuery {
+            status: Some(status.into()),
+            limit,
+            ..Default::default()
+        })
     };
     let failed = RefundQuery { status: Some(RefundStatus::Failed.into()), limit, ..Default::default() };
     let (to_ship, to_review, returns, failed, mismatches, letters, printing) = tokio::join!(
@@ -85,12 +98,24 @@ async fn waiting(page: &Page) -> Vec<(String, Words, &'static str)> {
     );
     let counts: [(Result<usize>, Words, &str); 8] = [
         (to_ship.map(|list| list.items.len()), ("Orders to ship", "待发货订单"), "/orders?status=paid"),
-        (to_review.map(|list| list.items.len()), ("Cases to review", "待审核售后"), "/after-sales?status=pending_review"),
-        (returns.map(|list| list.items.len()), ("Returns to inspect", "待验收退货"), "/after-sales?status=awaiting_receipt"),
+        (
+            to_review.map(|list| list.items.len()),
+            ("Cases to review", "待审核售后"),
+            "/after-sales?status=pending_review",
+        ),
+        (
+            returns.map(|list| list.items.len()),
+            ("Returns to inspect", "待验收退货"),
+            "/after-sales?status=awaiting_receipt",
+        ),
         (failed.map(|list| list.items.len()), ("Failed refunds", "退款失败"), "/refunds?status=failed"),
         (mismatches.map(|list| list.items.len()), ("Payment mismatches", "支付异常"), "/payment-mismatches"),
         (letters.map(|list| list.items.len()), ("Dead letters", "死信"), "/messages"),
-        (printing.clone().map(|it| it.orders as usize), ("Printing orders to check", "待核对印染订单"), "/printing/orders?attention=yes"),
+        (
+            printing.clone().map(|it| it.orders as usize),
+            ("Printing orders to check", "待核对印染订单"),
+            "/printing/orders?attention=yes",
+        ),
         (printing.map(|it| it.open_failures as usize), ("Sync failures", "同步失败"), "/printing/failures"),
     ];
     let shown = |count: Result<usize>| match count {
@@ -98,6 +123,8 @@ async fn waiting(page: &Page) -> Vec<(String, Words, &'static str)> {
         Ok(_) => format!("{}+", MOST_COUNTED - 1),
         Err(_) => "?".into(),
     };
-    let allowed = counts.into_iter().filter(|(.., address)| may_open(page, address.split('?').next().unwrap_or_default()));
+    let allowed = counts
+        .into_iter()
+        .filter(|(.., address)| may_open(page, address.split('?').next().unwrap_or_default()));
     allowed.map(|(count, words, address)| (shown(count), words, address)).collect()
 }

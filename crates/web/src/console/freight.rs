@@ -13,13 +13,26 @@ async fn list(page: Page) -> Shown {
     let templates = page.services().offers().list_freight_templates(Empty {}).await?.items;
     let table = Table::of(&templates)
         .prose(("Name", "名称"), |it| link(format!("{}/{}", LIST.0, it.id), &it.name))
-        .prose(("Provinces", "适用省份"), |it| if it.regions.is_empty() { quiet(("All others", "其余地区")) } else { it.regions.join(", ").into() })
+        .prose(("Provinces", "适用省份"), |it| {
+            if it.regions.is_empty() {
+                quiet(("All others", "其余地区"))
+            } else {
+                it.regions.join(", ").into()
+            }
+        })
         .column(("Charged", "计费方式"), |it| it.basis().label())
-        .figures(("First", "首费"), |it| Cell::from(money(it.first_fee)) + quiet(format!("/ {}", it.first_size)))
-        .figures(("Then", "续费"), |it| Cell::from(money(it.step_fee)) + quiet(format!("/ {}", it.step_size)))
+        .figures(("First", "首费"), |it| {
+            Cell::from(money(it.first_fee)) + quiet(format!("/ {}", it.first_size))
+        })
+        .figures(("Then", "续费"), |it| {
+            Cell::from(money(it.step_fee)) + quiet(format!("/ {}", it.step_size))
+        })
         .figures(("Free from", "包邮门槛"), |it| it.free_from.map(money))
         .or(("There is no template, so freight is free.", "尚未设置运费模板，全部包邮。"));
-    Screen::new(&page, LIST.1).suggest(format!("{}/new", LIST.0), ("New template", "新建模板")).main(table).show()
+    Screen::new(&page, LIST.1)
+        .suggest(format!("{}/new", LIST.0), ("New template", "新建模板"))
+        .main(table)
+        .show()
 }
 
 async fn template(page: Page, Id(id): Id) -> Shown {
@@ -34,7 +47,8 @@ async fn template(page: Page, Id(id): Id) -> Shown {
     form.text("name", ("Name", "名称"), &mut template.name);
     form.choice("basis", ("Charged", "计费方式"), &mut template.basis, FreightBasis::ALL);
     form.money("free_from", ("Free from", "包邮门槛"), &mut template.free_from);
-    form.list("regions", ("Provinces", "适用省份"), &mut template.regions).hint(("With commas. None means all others.", "用逗号分隔，留空表示其余地区。"));
+    form.list("regions", ("Provinces", "适用省份"), &mut template.regions)
+        .hint(("With commas. None means all others.", "用逗号分隔，留空表示其余地区。"));
     form.heading(("Fees", "费用")).hint(("Sizes are pieces or grams.", "数量单位为件或克。"));
     form.number("first_size", ("First size", "首件 / 首重"), &mut template.first_size);
     form.money("first_fee", ("First fee", "首费"), &mut template.first_fee);

@@ -18,11 +18,14 @@ pub(super) fn disabled(is_disabled: bool) -> Cell {
 }
 
 async fn list(page: Page) -> Shown {
-    let (mut filter, mut query) = (Form::filter(&page), MemberQuery { cursor: page.cursor(), ..MemberQuery::default() });
+    let (mut filter, mut query) =
+        (Form::filter(&page), MemberQuery { cursor: page.cursor(), ..MemberQuery::default() });
     filter.text("login", ("E-mail or phone", "邮箱或手机号"), &mut query.login).wide();
     let members = page.services().accounts().list_members(query).await?;
     let table = Table::of(&members.items)
-        .column(("Login", "账号"), |it| link(format!("/admin/members/{}", it.id), &it.login) + disabled(it.disabled))
+        .column(("Login", "账号"), |it| {
+            link(format!("/admin/members/{}", it.id), &it.login) + disabled(it.disabled)
+        })
         .column(("Joined", "注册时间"), |it| time(it.created_at))
         .figures(("Points", "积分"), |it| it.points)
         .figures(("Growth", "成长值"), |it| it.growth)
@@ -39,7 +42,8 @@ async fn member(page: Page, Key(member_id): Key) -> Shown {
     let mut adjustment = PointAdjustment { member_id, ..PointAdjustment::default() };
     let mut form = Form::new(&page, "adjust", ("Book it", "确认调整")).titled(("Adjust points", "调整积分"));
     form.number("delta", ("Change", "变动积分"), &mut adjustment.delta);
-    form.text("reason", ("Reason", "原因"), &mut adjustment.reason).hint(("The member sees it.", "会员可见。"));
+    form.text("reason", ("Reason", "原因"), &mut adjustment.reason)
+        .hint(("The member sees it.", "会员可见。"));
     if form.is_sent()? {
         services.points().adjust_points(adjustment).await?;
         return saved(&page, &page.here);
@@ -54,7 +58,8 @@ async fn member(page: Page, Key(member_id): Key) -> Shown {
             .fact(("Good until", "有效期至"), time(link.expires_at))
     });
 
-    let (member, standing) = (services.accounts().get_member(who).await?, services.points().get_standing(who).await?);
+    let (member, standing) =
+        (services.accounts().get_member(who).await?, services.points().get_standing(who).await?);
     let entries = services.points().list_point_entries(page.paging().of(member_id)).await?;
     let mut orders = Vec::new();
     if page.may(Permission::Orders) {
@@ -71,9 +76,16 @@ async fn member(page: Page, Key(member_id): Key) -> Shown {
         .under("/admin/members", ("Members", "会员"))
         .status(disabled(member.disabled))
         .action(button("reset", member_id, ("Issue a password link", "生成重置密码链接")))
-        .action(if member.disabled { button("disable", 0, ("Enable", "启用")) } else { risky("disable", 1, ("Disable", "停用")) })
+        .action(if member.disabled {
+            button("disable", 0, ("Enable", "启用"))
+        } else {
+            risky("disable", 1, ("Disable", "停用"))
+        })
         .top(reset)
-        .top((!orders.is_empty()).then(|| super::orders::columns(Table::of(&orders).titled(("Latest orders", "最近订单")))))
+        .top(
+            (!orders.is_empty())
+                .then(|| super::orders::columns(Table::of(&orders).titled(("Latest orders", "最近订单")))),
+        )
         .main(crate::orders::point_table(&page, &entries))
         .aside(facts)
         .aside(form)
@@ -96,7 +108,8 @@ async fn level(page: Page, Id(id): Id) -> Shown {
         levels.delete_level(Ref { id }).await?;
         return deleted(&page, LEVELS.0);
     }
-    let (mut level, mut form) = (chosen(levels.list_levels(Empty {}).await?.items, id, |it| it.id)?, Form::saving(&page));
+    let (mut level, mut form) =
+        (chosen(levels.list_levels(Empty {}).await?.items, id, |it| it.id)?, Form::saving(&page));
     form.text("name", ("Name", "名称"), &mut level.name);
     form.number("growth", ("From growth", "成长值门槛"), &mut level.growth);
     form.number("percent_off", ("Percent off", "优惠百分比"), &mut level.percent_off);

@@ -33,9 +33,24 @@ use crate::{Site, chosen, input::Input, prelude::*, session};
 
 pub(crate) fn routes(site: &Site) -> Routes {
     let areas = [
-        after_sales::routes, books::routes, cards::routes, coupons::routes, dashboard::routes, freight::routes,
-        imports::routes, keys::routes, members::routes, offers::routes, operations::routes, orders::routes,
-        printing::routes, products::routes, settings::routes, shelves::routes, sources::routes, staff::routes,
+        after_sales::routes,
+        books::routes,
+        cards::routes,
+        coupons::routes,
+        dashboard::routes,
+        freight::routes,
+        imports::routes,
+        keys::routes,
+        members::routes,
+        offers::routes,
+        operations::routes,
+        orders::routes,
+        printing::routes,
+        products::routes,
+        settings::routes,
+        shelves::routes,
+        sources::routes,
+        staff::routes,
         stock::routes,
     ];
     (areas.iter().fold(Routes::new(), |all, area| all.merge(area())))

@@ -36,7 +36,8 @@ async fn offer(page: Page, Id(id): Id) -> Shown {
         offers.delete_offer(Ref { id }).await?;
         return deleted(&page, OFFERS.0);
     }
-    let (mut offer, mut form) = (chosen(offers.list_offers(Empty {}).await?.items, id, |it| it.id)?, Form::saving(&page));
+    let (mut offer, mut form) =
+        (chosen(offers.list_offers(Empty {}).await?.items, id, |it| it.id)?, Form::saving(&page));
     offer.kind = page.status(OfferKind::ALL).filter(|_| id == 0).unwrap_or(offer.kind);
     form.text("name", ("Name", "名称"), &mut offer.name);
     scope::window(&mut form, &mut offer.starts_at, &mut offer.ends_at);
@@ -64,18 +65,26 @@ async fn offer(page: Page, Id(id): Id) -> Shown {
 }
 
 fn name(sale: &FlashSale) -> String {
-    sale.goods.as_ref().map_or_else(|| sale.sku_id.to_string(), |goods| format!("{} {}", goods.name, options(&goods.options)))
+    sale.goods.as_ref().map_or_else(
+        || sale.sku_id.to_string(),
+        |goods| format!("{} {}", goods.name, options(&goods.options)),
+    )
 }
 
 async fn sales(page: Page) -> Shown {
     let sales = page.services().flash_sales().list_flash_sales(page.paging()).await?;
     let table = Table::of(&sales.items)
         .prose(("Product", "商品"), |sale| link(format!("/admin/flash-sales/{}", sale.id), name(sale)))
-        .column(("When", "活动时间"), |sale| scope::period(&page, Some(sale.starts_at), Some(sale.ends_at)))
+        .column(("When", "活动时间"), |sale| {
+            scope::period(&page, Some(sale.starts_at), Some(sale.ends_at))
+        })
         .figures(("Price", "抢购价"), |sale| money(sale.price))
         .figures(("Taken", "已抢"), |sale| format!("{} / {}", sale.taken, sale.quota))
         .or(("There are no flash sales yet.", "暂无限时抢购。"));
-    Screen::new(&page, SALES.1).suggest("/admin/flash-sales/new", ("New flash sale", "新建抢购")).main(table.paged(sales.next_cursor)).show()
+    Screen::new(&page, SALES.1)
+        .suggest("/admin/flash-sales/new", ("New flash sale", "新建抢购"))
+        .main(table.paged(sales.next_cursor))
+        .show()
 }
 
 async fn sale(page: Page, Id(id): Id) -> Shown {

@@ -20,14 +20,18 @@ async fn messages(page: Page) -> Shown {
     for service in Service::ALL {
         backlogs.push((service, services.operations(service).get_backlog(Empty {}).await?.messages));
     }
-    let (letters, failures) = (services.dead_letters(page.paging()).await?, services.sweep_failures().await?.items);
+    let (letters, failures) =
+        (services.dead_letters(page.paging()).await?, services.sweep_failures().await?.items);
     let dead = Table::of(&letters.items)
         .titled(("Dead letters", "死信"))
         .column(("Group", "消费组"), |it| code(&it.consumer_group).above(time(it.failed_at)))
         .prose(("Error and message", "错误与消息"), |it| {
-            Cell::from(&it.error).above(styled("code quiet", it.content.chars().take(400).collect::<String>()))
+            Cell::from(&it.error)
+                .above(styled("code quiet", it.content.chars().take(400).collect::<String>()))
         })
-        .bare(|it| button("replay", it.id, ("Replay", "重新投递")) + risky("discard", it.id, ("Discard", "丢弃")))
+        .bare(|it| {
+            button("replay", it.id, ("Replay", "重新投递")) + risky("discard", it.id, ("Discard", "丢弃"))
+        })
         .or(("Every message has been handled.", "所有消息均已处理。"));
     let sweeps = Table::of(&failures)
         .titled(("Sweep failures", "扫描失败"))
@@ -40,7 +44,11 @@ async fn messages(page: Page) -> Shown {
         .titled(("Messages under way", "处理中的消息"))
         .column(("Service", "服务"), |(service, _)| code(service.name()))
         .figures(("Waiting", "等待中"), |(_, count)| *count);
-    Screen::new(&page, ("Messages and sweeps", "消息与扫描")).main(dead.paged(letters.next_cursor)).main(sweeps).aside(waiting).show()
+    Screen::new(&page, ("Messages and sweeps", "消息与扫描"))
+        .main(dead.paged(letters.next_cursor))
+        .main(sweeps)
+        .aside(waiting)
+        .show()
 }
 
 async fn audit(page: Page) -> Shown {
@@ -50,5 +58,8 @@ async fn audit(page: Page) -> Shown {
         .column(("Subject", "对象"), |problem| &problem.subject)
         .prose(("Problem", "问题"), |problem| &problem.detail);
     let (is_ok, pending) = (report.ok, report.pending);
-    Screen::new(&page, ("Audit", "对账")).main(part!(page, "console/audit.html", is_ok: bool, pending: i64)).main(problems).show()
+    Screen::new(&page, ("Audit", "对账"))
+        .main(part!(page, "console/audit.html", is_ok: bool, pending: i64))
+        .main(problems)
+        .show()
 }

@@ -22,7 +22,12 @@ fn search(page: &Page) -> (Form<'_>, OrderSummaryQuery) {
     let (mut form, mut query) = (Form::filter(page), OrderSummaryQuery::default());
     (query.status, query.cursor) = (page.status(OrderStatus::ALL), page.cursor());
     form.hidden("status", &mut None);
-    form.text("q", ("Order, login, receiver, phone or parcel", "订单号、账号、收件人、电话或运单号"), &mut query.q).wide();
+    form.text(
+        "q",
+        ("Order, login, receiver, phone or parcel", "订单号、账号、收件人、电话或运单号"),
+        &mut query.q,
+    )
+    .wide();
     form.day("from", ("From", "开始日期"), &mut query.from);
     form.day("through", ("Through", "结束日期"), &mut query.through);
     (form, query)
@@ -39,10 +44,20 @@ pub(super) fn columns(table: Table<'_, OrderSummary>) -> Table<'_, OrderSummary>
         .or(("There are no orders here.", "暂无订单。"))
 }
 
-async fn carrier_field(page: &Page, form: &mut Form<'_>, carrier: &mut String, with_manual: bool) -> Result<()> {
+async fn carrier_field(
+    page: &Page,
+    form: &mut Form<'_>,
+    carrier: &mut String,
+    with_manual: bool,
+) -> Result<()> {
     let mut codes = page.services().shipments().list_carriers(Empty {}).await?.items;
     codes.retain(|code| with_manual || code != "manual");
-    form.select("carrier", ("Carrier", "承运商"), carrier, codes.iter().map(|code| (code.clone(), code.clone(), page.name(code).into())));
+    form.select(
+        "carrier",
+        ("Carrier", "承运商"),
+        carrier,
+        codes.iter().map(|code| (code.clone(), code.clone(), page.name(code).into())),
+    );
     Ok(())
 }
 
@@ -50,13 +65,21 @@ async fn list(page: Page) -> Shown {
     let (filter, query) = search(&page);
     let is_to_ship = query.status == Some(OrderStatus::Paid.into());
     let mut shipment = NewShipment { staff: page.me()?.login.clone(), ..NewShipment::default() };
-    let mut bulk = Form::new(&page, "bulk", ("Ship the chosen orders", "批量发货")).or("slips", ("Packing slips", "打印装箱单"), "");
+    let mut bulk = Form::new(&page, "bulk", ("Ship the chosen orders", "批量发货")).or(
+        "slips",
+        ("Packing slips", "打印装箱单"),
+        "",
+    );
     if is_to_ship {
         carrier_field(&page, &mut bulk, &mut shipment.carrier, false).await?;
     }
     if bulk.is_sent()? {
         let order_nos = page.input().ids("id");
-        validate::within(("number of orders chosen", "所选订单数"), order_nos.len() as i64, 1..=MOST_AT_ONCE as i64)?;
+        validate::within(
+            ("number of orders chosen", "所选订单数"),
+            order_nos.len() as i64,
+            1..=MOST_AT_ONCE as i64,
+        )?;
         if bulk.action() == "slips" {
             let chosen: Vec<_> = order_nos.iter().map(|order_no| format!("order={order_no}")).collect();
             return page.go(&format!("/admin/orders/slips?{}", chosen.join("&")));
@@ -86,7 +109,12 @@ async fn ship_many(page: &Page, order_nos: Vec<i64>, shipment: NewShipment) -> S
     }
     if !reasons.is_empty() {
         let reasons = reasons.join("\n");
-        return Err(refusal!(InvalidTransition, "Shipped: {shipped}. Not shipped:\n{reasons}", "已发货 {shipped} 单，以下订单未发货：\n{reasons}").into());
+        return Err(refusal!(
+            InvalidTransition,
+            "Shipped: {shipped}. Not shipped:\n{reasons}",
+            "已发货 {shipped} 单，以下订单未发货：\n{reasons}"
+        )
+        .into());
     }
     page.back_saying(text!("Orders shipped: {shipped}.", "已发货 {shipped} 单。"))
 }
@@ -125,22 +153,29 @@ async fn detail(page: Page, Key(order_no): Key) -> Shown {
     }
 
     let mut receiver = order.receiver.clone().unwrap_or_default();
-    let mut address = Form::new(&page, "address", ("Save", "保存")).folded(("Correct the address", "修改收货地址"));
+    let mut address =
+        Form::new(&page, "address", ("Save", "保存")).folded(("Correct the address", "修改收货地址"));
     address.address(&mut receiver);
     if address.is_sent()? {
-        services.orders().correct_address(AddressCorrection { order_no, staff: staff.clone(), receiver: Some(receiver) }).await?;
+        services
+            .orders()
+            .correct_address(AddressCorrection { order_no, staff: staff.clone(), receiver: Some(receiver) })
+            .await?;
         return super::saved(&page, &page.here);
     }
 
-    let mut correction = TrackingCorrection { order_no, staff: staff.clone(), tracking_no: order.tracking_no().into() };
-    let mut number = Form::new(&page, "number", ("Save", "保存")).folded(("Correct the tracking number", "修改运单号"));
+    let mut correction =
+        TrackingCorrection { order_no, staff: staff.clone(), tracking_no: order.tracking_no().into() };
+    let mut number =
+        Form::new(&page, "number", ("Save", "保存")).folded(("Correct the tracking number", "修改运单号"));
     number.text("tracking_no", ("Tracking number", "运单号"), &mut correction.tracking_no);
     if number.is_sent()? {
         services.shipments().correct_tracking_no(correction).await?;
         return super::saved(&page, &page.here);
     }
 
-    let mut event = NewTrackingEvent { order_no, state: ParcelState::InTransit.into(), ..NewTrackingEvent::default() };
+    let mut event =
+        NewTrackingEvent { order_no, state: ParcelState::InTransit.into(), ..NewTrackingEvent::default() };
     let mut scan = Form::new(&page, "scan", ("Add", "添加")).folded(("Add a tracking event", "添加物流轨迹"));
     scan.choice("state", ("State", "物流状态"), &mut event.state, ParcelState::ALL);
     scan.text("description", ("Description", "说明"), &mut event.description).optional();
@@ -152,7 +187,9 @@ async fn detail(page: Page, Key(order_no): Key) -> Shown {
     let payments = services.payments().list_payments(request.clone()).await?.items;
     let payments = Table::of(&payments)
         .titled(("Payments", "支付记录"))
-        .column(("Number", "支付单号"), |payment| code(payment.payment_no).above(time(payment.created_at)))
+        .column(("Number", "支付单号"), |payment| {
+            code(payment.payment_no).above(time(payment.created_at))
+        })
         .column(("Method", "支付方式"), |payment| page.name(&payment.method))
         .column(("Status", "状态"), |payment| badge(payment.status()))
         .figures(("Amount", "金额"), |payment| money(payment.amount));
@@ -160,14 +197,25 @@ async fn detail(page: Page, Key(order_no): Key) -> Shown {
         .fact(("Buyer", "买家"), link(format!("/admin/members/{}", order.member_id), &order.buyer))
         .fact(("Placed", "下单时间"), time(order.created_at))
         .maybe(("Closes on", "自动关闭"), is_unpaid.then(|| time(order.expires_at)))
-        .maybe(("Completes on", "自动收货"), order.auto_receipt_at.filter(|_| order.status() == OrderStatus::Shipped).map(time))
-        .maybe(("Points earned", "获得积分"), order.paid_at.map(|_| order.points_earned - order.points_reversed));
-    let may_refund = order.paid_at.is_some() && order.status() != OrderStatus::Closed && page.may(Permission::Refunds);
+        .maybe(
+            ("Completes on", "自动收货"),
+            order.auto_receipt_at.filter(|_| order.status() == OrderStatus::Shipped).map(time),
+        )
+        .maybe(
+            ("Points earned", "获得积分"),
+            order.paid_at.map(|_| order.points_earned - order.points_reversed),
+        );
+    let may_refund =
+        order.paid_at.is_some() && order.status() != OrderStatus::Closed && page.may(Permission::Refunds);
     let is_shipped = order.shipped_at.is_some();
     orders::screen(&page, &order, request, &orders::cases_of(&page, &order).await?)
         .await?
         .offer(format!("/admin/orders/slips?order={order_no}"), ("Packing slip", "装箱单"))
-        .action(link(format!("/admin/after-sales/new/{order_no}"), ("Refund", "退款")).class("button").when(may_refund))
+        .action(
+            link(format!("/admin/after-sales/new/{order_no}"), ("Refund", "退款"))
+                .class("button")
+                .when(may_refund),
+        )
         .action(risky("close", order_no, ("Close the order", "关闭订单")).when(is_unpaid))
         .main(payments)
         .aside(is_paid.then_some(ship))

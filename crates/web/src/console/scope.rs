@@ -10,7 +10,12 @@ pub(super) async fn by_code(page: &Page, code: &str) -> Result<StockLevel> {
     found.ok_or_else(|| refusal!(InvalidInput, "No SKU has the code {code:?}.", "SKU 编码 {code:?} 不存在。"))
 }
 
-pub(super) async fn product_field(page: &Page, form: &mut Form<'_>, label: Words, ids: &mut Vec<i64>) -> Result<()> {
+pub(super) async fn product_field(
+    page: &Page,
+    form: &mut Form<'_>,
+    label: Words,
+    ids: &mut Vec<i64>,
+) -> Result<()> {
     let (mut codes, mut gone) = (String::new(), Vec::new());
     for &id in &*ids {
         match page.services().catalogue().get_product(ProductRef { id, for_staff: true }).await {
@@ -18,7 +23,9 @@ pub(super) async fn product_field(page: &Page, form: &mut Form<'_>, label: Words
             product => codes.extend(product?.skus.first().map(|sku| format!("{}\n", sku.code))),
         }
     }
-    form.area("products", label, &mut codes).optional().hint(("One SKU code of each product, a line each", "每行一个商品，填写其任一 SKU 编码"));
+    form.area("products", label, &mut codes)
+        .optional()
+        .hint(("One SKU code of each product, a line each", "每行一个商品，填写其任一 SKU 编码"));
     if page.form.is_some() {
         validate::at_most(("products", "商品"), codes.lines().count(), 1_000)?;
         // Deleted products stay named, or a scope that had no others would widen to everything.
@@ -31,10 +38,13 @@ pub(super) async fn product_field(page: &Page, form: &mut Form<'_>, label: Words
 }
 
 pub(super) async fn fields(page: &Page, form: &mut Form<'_>, scope: &mut Option<Scope>) -> Result<()> {
-    let (scope, mut categories) = (scope.get_or_insert_default(), super::shelves::category_paths(page).await?);
-    let gone: Vec<_> = scope.category_ids.iter().filter(|id| categories.iter().all(|known| known.0 != **id)).collect();
+    let (scope, mut categories) =
+        (scope.get_or_insert_default(), super::shelves::category_paths(page).await?);
+    let gone: Vec<_> =
+        scope.category_ids.iter().filter(|id| categories.iter().all(|known| known.0 != **id)).collect();
     categories.extend(gone.into_iter().map(|id| (*id, page.t("A deleted category", "已删除的分类").into())));
-    form.heading(("Applies to", "适用范围")).hint(("Choose nothing for all products.", "不选则适用于全部商品。"));
+    form.heading(("Applies to", "适用范围"))
+        .hint(("Choose nothing for all products.", "不选则适用于全部商品。"));
     form.boxes("categories", ("Categories", "分类"), &mut scope.category_ids, categories);
     product_field(page, form, ("Products", "商品"), &mut scope.product_ids).await
 }

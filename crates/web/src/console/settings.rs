@@ -52,12 +52,16 @@ pub(super) fn routes() -> Routes {
 
 async fn settings(page: Page) -> Shown {
     let current = json!(page.services().shop_settings().get_settings(Empty {}).await?);
-    let mut form = Form::saving(&page).noting(("Times are written like 30s, 15m, 2h or 10d.", "时长的写法：30s（秒）、15m（分）、2h（小时）、10d（天）。"));
+    let mut form = Form::saving(&page).noting((
+        "Times are written like 30s, 15m, 2h or 10d.",
+        "时长的写法：30s（秒）、15m（分）、2h（小时）、10d（天）。",
+    ));
     let mut changes = Map::new();
     for (heading, fields) in GROUPS {
         form.heading(heading);
         for &(name, label) in fields {
-            let (mut text, mut number) = (current[name].as_str().map(String::from), current[name].as_i64().unwrap_or(0));
+            let (mut text, mut number) =
+                (current[name].as_str().map(String::from), current[name].as_i64().unwrap_or(0));
             match &mut text {
                 Some(text) => form.text(name, label, text).optional(),
                 None if name.ends_with("_seconds") => form.duration(name, label, &mut number),

@@ -42,10 +42,16 @@ async fn category(page: Page, Id(id): Id) -> Shown {
         categories.delete_category(Ref { id }).await?;
         return deleted(&page, CATEGORIES.0);
     }
-    let Category { mut name, mut parent_id, .. } = chosen(categories.list_categories(Empty {}).await?.items, id, |it| it.id)?;
+    let Category { mut name, mut parent_id, .. } =
+        chosen(categories.list_categories(Empty {}).await?.items, id, |it| it.id)?;
     let mut form = Form::saving(&page);
     form.text("name", ("Name", "名称"), &mut name);
-    form.pick("parent", ("Under", "上级分类"), &mut parent_id, category_paths(&page).await?.into_iter().filter(|other| other.0 != id));
+    form.pick(
+        "parent",
+        ("Under", "上级分类"),
+        &mut parent_id,
+        category_paths(&page).await?.into_iter().filter(|other| other.0 != id),
+    );
     if form.is_sent()? {
         categories.save_category(CategoryForm { id: (id != 0).then_some(id), name, parent_id }).await?;
         return saved(&page, CATEGORIES.0);
@@ -55,7 +61,12 @@ async fn category(page: Page, Id(id): Id) -> Shown {
 
 async fn brands(page: Page) -> Shown {
     let brands = page.services().brands().list_brands(Empty {}).await?.items;
-    shelf_list(&page, BRANDS, "brand", &brands.into_iter().map(|brand| (brand.id, brand.name)).collect::<Vec<_>>())
+    shelf_list(
+        &page,
+        BRANDS,
+        "brand",
+        &brands.into_iter().map(|brand| (brand.id, brand.name)).collect::<Vec<_>>(),
+    )
 }
 
 async fn brand(page: Page, Id(id): Id) -> Shown {
@@ -64,7 +75,8 @@ async fn brand(page: Page, Id(id): Id) -> Shown {
         brands.delete_brand(Ref { id }).await?;
         return deleted(&page, BRANDS.0);
     }
-    let (mut brand, mut form) = (chosen(brands.list_brands(Empty {}).await?.items, id, |it| it.id)?, Form::saving(&page));
+    let (mut brand, mut form) =
+        (chosen(brands.list_brands(Empty {}).await?.items, id, |it| it.id)?, Form::saving(&page));
     form.text("name", ("Name", "名称"), &mut brand.name);
     if form.is_sent()? {
         brands.save_brand(brand).await?;

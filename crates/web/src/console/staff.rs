@@ -22,14 +22,21 @@ pub(super) fn badges(permissions: impl Iterator<Item = Permission>) -> Cell {
 }
 
 pub(super) fn permission_field(form: &mut Form<'_>, permissions: &mut Vec<i32>) {
-    form.boxes("permissions", ("Permissions", "权限"), permissions, Permission::ALL.iter().map(|&it| (it.into(), it.label())));
+    form.boxes(
+        "permissions",
+        ("Permissions", "权限"),
+        permissions,
+        Permission::ALL.iter().map(|&it| (it.into(), it.label())),
+    );
 }
 
 async fn list(page: Page) -> Shown {
     let staff = page.services().staff().list_colleagues(Empty {}).await?.items;
     let roles = page.services().roles().list_roles(Empty {}).await?.items;
     let people = Table::of(&staff)
-        .column(("Login", "账号"), |it| link(format!("/admin/staff/{}", it.id), &it.login) + super::members::disabled(it.disabled))
+        .column(("Login", "账号"), |it| {
+            link(format!("/admin/staff/{}", it.id), &it.login) + super::members::disabled(it.disabled)
+        })
         .column(("Role", "角色"), |it| roles.iter().find(|role| role.id == it.role_id).map(role_name));
     let roles = Table::of(&roles)
         .column(("Role", "角色"), |role| match role.id {
@@ -42,14 +49,21 @@ async fn list(page: Page) -> Shown {
 }
 
 async fn colleague(page: Page, Id(id): Id) -> Shown {
-    let mut colleague = chosen(page.services().staff().list_colleagues(Empty {}).await?.items, id, |it| it.id)?;
+    let mut colleague =
+        chosen(page.services().staff().list_colleagues(Empty {}).await?.items, id, |it| it.id)?;
     let (roles, mut form) = (page.services().roles().list_roles(Empty {}).await?.items, Form::saving(&page));
     if id == 0 {
         form.text("login", ("Login", "账号"), &mut colleague.login).attributes("autocomplete=off");
     }
     // The owner's comes last, so that it is never given by oversight.
-    form.pick("role", ("Role", "角色"), &mut colleague.role_id, roles.iter().rev().map(|role| (role.id, role_name(role))));
-    form.password("password", ("New password", "新密码"), "new-password", &mut colleague.password).required(id == 0);
+    form.pick(
+        "role",
+        ("Role", "角色"),
+        &mut colleague.role_id,
+        roles.iter().rev().map(|role| (role.id, role_name(role))),
+    );
+    form.password("password", ("New password", "新密码"), "new-password", &mut colleague.password)
+        .required(id == 0);
     form.flag("disabled", ("Disabled", "停用"), &mut colleague.disabled);
     if form.is_sent()? {
         page.services().staff().save_colleague(colleague).await?;
@@ -65,7 +79,8 @@ async fn role(page: Page, Id(id): Id) -> Shown {
         roles.delete_role(Ref { id }).await?;
         return deleted(&page, LIST.0);
     }
-    let (mut role, mut form) = (chosen(roles.list_roles(Empty {}).await?.items, id, |it| it.id)?, Form::saving(&page));
+    let (mut role, mut form) =
+        (chosen(roles.list_roles(Empty {}).await?.items, id, |it| it.id)?, Form::saving(&page));
     form.text("name", ("Name", "名称"), &mut role.name);
     permission_field(&mut form, &mut role.permissions);
     if form.is_sent()? {
@@ -76,13 +91,16 @@ async fn role(page: Page, Id(id): Id) -> Shown {
 }
 
 async fn log(page: Page) -> Shown {
-    let (mut filter, mut query) = (Form::filter(&page), StaffActionQuery { cursor: page.cursor(), ..Default::default() });
+    let (mut filter, mut query) =
+        (Form::filter(&page), StaffActionQuery { cursor: page.cursor(), ..Default::default() });
     filter.text("staff", ("Login", "账号"), &mut query.staff);
     let actions = page.services().staff_log().list_staff_actions(query).await?;
     let table = Table::of(&actions.items)
         .column(("When", "时间"), |it| time(it.created_at))
         .column(("Who", "操作人"), |it| &it.staff)
-        .prose(("What", "操作"), |it| code(format!("{} {}", it.method, it.path)).above(styled("code quiet", &it.detail)))
+        .prose(("What", "操作"), |it| {
+            code(format!("{} {}", it.method, it.path)).above(styled("code quiet", &it.detail))
+        })
         .column(("Outcome", "结果"), |it| match it.status {
             Some(..400) => styled("badge good", ("Done", "成功")),
             Some(400..500) => styled("badge bad", ("Refused", "被拒绝")),

@@ -3,10 +3,7 @@
 use contracts::{Address, Upload};
 use kernel::{Error, Result, refusal};
 
-use super::{
-    Control, Form, Phrase, Words,
-    form::Field,
-};
+use super::{Control, Form, Phrase, Words, form::Field};
 use crate::labels::Choice;
 
 /// Where a value goes. An `Option` may be left blank; anything else is required, unless marked as optional.
@@ -61,7 +58,13 @@ impl Form<'_> {
         self.add(name, label, control, slot.get().map(show).into_iter().collect()).required(S::IS_REQUIRED)
     }
 
-    fn string(&mut self, name: &str, label: Phrase, control: Control, slot: &mut impl Slot<String>) -> &mut Field {
+    fn string(
+        &mut self,
+        name: &str,
+        label: Phrase,
+        control: Control,
+        slot: &mut impl Slot<String>,
+    ) -> &mut Field {
         self.bind((name, label, control), slot, |text| text, |text| Ok(text.into()))
     }
 
@@ -78,7 +81,13 @@ impl Form<'_> {
     }
 
     /// `purpose` is `current-password`, `new-password` or `off`.
-    pub fn password(&mut self, name: &str, label: Words, purpose: &'static str, slot: &mut impl Slot<String>) -> &mut Field {
+    pub fn password(
+        &mut self,
+        name: &str,
+        label: Words,
+        purpose: &'static str,
+        slot: &mut impl Slot<String>,
+    ) -> &mut Field {
         self.string(name, label.into(), Control::Password(purpose), slot)
     }
 
@@ -87,25 +96,43 @@ impl Form<'_> {
     }
 
     pub fn number(&mut self, name: &str, label: impl Into<Phrase>, slot: &mut impl Slot<i64>) -> &mut Field {
-        self.bind((name, label.into(), Control::Input("type=number")), slot, |number| number.to_string(), whole)
+        self.bind(
+            (name, label.into(), Control::Input("type=number")),
+            slot,
+            |number| number.to_string(),
+            whole,
+        )
     }
 
     pub fn money(&mut self, name: &str, label: impl Into<Phrase>, slot: &mut impl Slot<i64>) -> &mut Field {
         let currency = self.page.currency;
         let read = |text: &str| Ok(currency.parse(text)?.minor_units());
-        self.bind((name, label.into(), Control::Input("inputmode=decimal")), slot, |it| currency.decimal(it), read)
+        self.bind(
+            (name, label.into(), Control::Input("inputmode=decimal")),
+            slot,
+            |it| currency.decimal(it),
+            read,
+        )
     }
 
     /// Seconds, written like `30s`, `15m`, `2h` or `10d`.
     pub fn duration(&mut self, name: &str, label: Words, seconds: &mut i64) -> &mut Field {
         const UNITS: [(&str, i64); 4] = [("d", 86_400), ("h", 3_600), ("m", 60), ("s", 1)];
         let show = |seconds: i64| {
-            let (unit, size) = UNITS.into_iter().find(|(_, size)| seconds != 0 && seconds % size == 0).unwrap_or(UNITS[3]);
+            let (unit, size) =
+                UNITS.into_iter().find(|(_, size)| seconds != 0 && seconds % size == 0).unwrap_or(UNITS[3]);
             format!("{}{unit}", seconds / size)
         };
         let read = |text: &str| {
-            let in_unit = |(unit, size)| whole(text.trim().to_lowercase().strip_suffix(unit)?).ok()?.checked_mul(size);
-            let wrong = || refusal!(InvalidInput, "{text:?} is not a time such as 15m.", "{text:?} 不是有效的时长，格式如 15m。");
+            let in_unit =
+                |(unit, size)| whole(text.trim().to_lowercase().strip_suffix(unit)?).ok()?.checked_mul(size);
+            let wrong = || {
+                refusal!(
+                    InvalidInput,
+                    "{text:?} is not a time such as 15m.",
+                    "{text:?} 不是有效的时长，格式如 15m。"
+                )
+            };
             UNITS.into_iter().find_map(in_unit).ok_or_else(wrong)
         };
         self.bind((name, label.into(), Control::Input("")), seconds, show, read)
@@ -114,7 +141,9 @@ impl Form<'_> {
     /// In the shop's time zone.
     pub fn time(&mut self, name: &str, label: Words, slot: &mut impl Slot<i64>) -> &mut Field {
         let (zone, before) = (&self.page.zone, slot.get());
-        let show = |at| zone.clock_time(at).map(|time| time[..HOUR_AND_MINUTE].replace(' ', "T")).unwrap_or_default();
+        let show = |at| {
+            zone.clock_time(at).map(|time| time[..HOUR_AND_MINUTE].replace(' ', "T")).unwrap_or_default()
+        };
         // A time that was left alone keeps its seconds.
         let read = |text: &str| before.filter(|at| show(*at) == text).map_or_else(|| zone.instant(text), Ok);
         self.bind((name, label.into(), Control::Input("type=datetime-local")), slot, show, read)
@@ -130,9 +159,13 @@ impl Form<'_> {
     ) -> &mut Field {
         let choices: Vec<_> = choices.into_iter().collect();
         let blank = (!S::IS_REQUIRED).then(|| (String::new(), "—".into()));
-        let listed = blank.into_iter().chain(choices.iter().map(|(_, key, text)| (key.clone(), text.clone()))).collect();
+        let listed = blank
+            .into_iter()
+            .chain(choices.iter().map(|(_, key, text)| (key.clone(), text.clone())))
+            .collect();
         let show = |value| choices.iter().find(|it| it.0 == value).map(|it| it.1.clone()).unwrap_or_default();
-        let read = |key: &str| choices.iter().find(|it| it.1 == key).map(|it| it.0.clone()).ok_or_else(not_offered);
+        let read =
+            |key: &str| choices.iter().find(|it| it.1 == key).map(|it| it.0.clone()).ok_or_else(not_offered);
         self.bind((name, label.into(), Control::Select(listed)), slot, show, read)
     }
 
@@ -146,8 +179,19 @@ impl Form<'_> {
         self.select(name, label, slot, things.into_iter().map(|(id, text)| (id, id.to_string(), text.into())))
     }
 
-    pub fn choice<E: Choice>(&mut self, name: &str, label: Words, slot: &mut impl Slot<i32>, values: &[E]) -> &mut Field {
-        self.select(name, label, slot, values.iter().map(|&it| (it.into(), it.key().into(), it.label().into())))
+    pub fn choice<E: Choice>(
+        &mut self,
+        name: &str,
+        label: Words,
+        slot: &mut impl Slot<i32>,
+        values: &[E],
+    ) -> &mut Field {
+        self.select(
+            name,
+            label,
+            slot,
+            values.iter().map(|&it| (it.into(), it.key().into(), it.label().into())),
+        )
     }
 
     pub fn yes_or_no(&mut self, name: &str, label: Words, slot: &mut Option<bool>) -> &mut Field {
@@ -179,7 +223,13 @@ impl Form<'_> {
         }
     }
 
-    fn many<T: ToString + std::str::FromStr>(&mut self, name: &str, label: Words, control: Control, chosen: &mut Vec<T>) -> &mut Field {
+    fn many<T: ToString + std::str::FromStr>(
+        &mut self,
+        name: &str,
+        label: Words,
+        control: Control,
+        chosen: &mut Vec<T>,
+    ) -> &mut Field {
         if let Some(sent) = self.sent {
             *chosen = sent.all(name).filter_map(|value| value.parse().ok()).collect();
         }
@@ -192,30 +242,52 @@ impl Form<'_> {
             let typed = text.split([',', '，', '、', '\n']).map(str::trim).filter(|item| !item.is_empty());
             Ok(typed.map(String::from).collect())
         };
-        self.bind((name, label.into(), Control::Input("")), items, |items: Vec<String>| items.join(", "), split).optional().wide()
+        self.bind(
+            (name, label.into(), Control::Input("")),
+            items,
+            |items: Vec<String>| items.join(", "),
+            split,
+        )
+        .optional()
+        .wide()
     }
 
-    pub fn files(&mut self, name: &str, label: Words, attributes: &'static str, files: &mut Vec<Upload>) -> &mut Field {
-        files.extend(self.sent.iter().flat_map(|sent| sent.files(name)).map(|file| Upload { content: file.into() }));
+    pub fn files(
+        &mut self,
+        name: &str,
+        label: Words,
+        attributes: &'static str,
+        files: &mut Vec<Upload>,
+    ) -> &mut Field {
+        files.extend(
+            self.sent.iter().flat_map(|sent| sent.files(name)).map(|file| Upload { content: file.into() }),
+        );
         self.add(name, label, Control::File(attributes), Vec::new())
     }
 
     pub fn sheet(&mut self, files: &mut Vec<Upload>) {
-        self.files("file", ("CSV or XLSX file", "CSV 或 XLSX 文件"), "accept=.csv,.tsv,.txt,.xlsx", files).required(true);
+        self.files("file", ("CSV or XLSX file", "CSV 或 XLSX 文件"), "accept=.csv,.tsv,.txt,.xlsx", files)
+            .required(true);
     }
 
     pub fn address(&mut self, address: &mut Address) {
         self.text("name", ("Receiver", "收件人"), &mut address.name).attributes("autocomplete=name");
         self.text("phone", ("Phone", "电话"), &mut address.phone).attributes("type=tel autocomplete=tel");
-        self.text("province", ("Province", "省份"), &mut address.province).attributes("autocomplete=address-level1");
+        self.text("province", ("Province", "省份"), &mut address.province)
+            .attributes("autocomplete=address-level1");
         self.text("city", ("City", "城市"), &mut address.city).attributes("autocomplete=address-level2");
-        self.text("district", ("District", "区县"), &mut address.district).attributes("autocomplete=address-level3").optional();
-        self.text("street", ("Street", "详细地址"), &mut address.street).attributes("autocomplete=street-address");
+        self.text("district", ("District", "区县"), &mut address.district)
+            .attributes("autocomplete=address-level3")
+            .optional();
+        self.text("street", ("Street", "详细地址"), &mut address.street)
+            .attributes("autocomplete=street-address");
     }
 }
 
 fn whole(text: &str) -> Result<i64> {
-    text.trim().parse().map_err(|_| refusal!(InvalidInput, "{text:?} is not a whole number.", "{text:?} 不是整数。"))
+    text.trim()
+        .parse()
+        .map_err(|_| refusal!(InvalidInput, "{text:?} is not a whole number.", "{text:?} 不是整数。"))
 }
 
 fn not_offered() -> Error {

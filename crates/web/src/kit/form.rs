@@ -87,7 +87,17 @@ impl<'a> Form<'a> {
     pub fn new(page: &'a Page, name: &'static str, submit: Words) -> Self {
         let sent = page.form.as_deref().filter(|form| form.given("_form") == Some(name));
         let (title, note, fields, fault) = Default::default();
-        Self { page, name, title, note, fields, buttons: vec![("", submit, "primary")], is_folded: false, sent, fault }
+        Self {
+            page,
+            name,
+            title,
+            note,
+            fields,
+            buttons: vec![("", submit, "primary")],
+            is_folded: false,
+            sent,
+            fault,
+        }
     }
 
     pub fn saving(page: &'a Page) -> Self {
@@ -96,7 +106,11 @@ impl<'a> Form<'a> {
 
     /// One whose fields are the page's query string.
     pub fn filter(page: &'a Page) -> Self {
-        Self { sent: Some(&page.query), buttons: vec![("", ("Search", "查询"), "")], ..Self::new(page, "", ("", "")) }
+        Self {
+            sent: Some(&page.query),
+            buttons: vec![("", ("Search", "查询"), "")],
+            ..Self::new(page, "", ("", ""))
+        }
     }
 
     pub fn titled(self, title: Words) -> Self {
@@ -138,15 +152,26 @@ impl<'a> Form<'a> {
     }
 
     /// After a refusal, what was typed is shown instead of `values`.
-    pub(super) fn add(&mut self, name: &str, label: impl Into<Phrase>, control: Control, values: Vec<String>) -> &mut Field {
+    pub(super) fn add(
+        &mut self,
+        name: &str,
+        label: impl Into<Phrase>,
+        control: Control,
+        values: Vec<String>,
+    ) -> &mut Field {
         let values = self.refused().map_or(values, |typed| typed.all(name).map(Into::into).collect());
-        let is_wide = matches!(control, Control::Area | Control::Boxes(_) | Control::Pictures(_) | Control::File(_));
+        let is_wide =
+            matches!(control, Control::Area | Control::Boxes(_) | Control::Pictures(_) | Control::File(_));
         let (name, label) = (name.into(), label.into());
         self.fields.push_mut(Field { name, label, control, values, is_required: false, is_wide, hint: None })
     }
 
     fn refused(&self) -> Option<&'a Input> {
-        self.page.refused.as_ref().map(|refused| &*refused.form).filter(|form| form.given("_form") == Some(self.name))
+        self.page
+            .refused
+            .as_ref()
+            .map(|refused| &*refused.form)
+            .filter(|form| form.given("_form") == Some(self.name))
     }
 
     fn has_files(&self) -> bool {

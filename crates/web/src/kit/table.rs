@@ -22,7 +22,14 @@ struct Grid {
 impl<'a, T> Table<'a, T> {
     pub fn of(items: &'a [T]) -> Self {
         let rows = vec![Vec::new(); items.len()];
-        let grid = Grid { title: None, headings: Vec::new(), rows, next_cursor: None, is_paged: false, if_empty: None };
+        let grid = Grid {
+            title: None,
+            headings: Vec::new(),
+            rows,
+            next_cursor: None,
+            is_paged: false,
+            if_empty: None,
+        };
         Self { items, grid }
     }
 

@@ -6,7 +6,8 @@ const ADDRESSES: &str = "/account/addresses";
 
 pub(super) fn routes() -> Routes {
     Routes::new()
-        .route("/account", get(axum::response::Redirect::to("/orders"))).route("/account/points", get(points))
+        .route("/account", get(axum::response::Redirect::to("/orders")))
+        .route("/account/points", get(points))
         .route(ADDRESSES, both(addresses))
         .route("/account/addresses/{id}", both(address))
         .route("/account/password", both(session::change_password))
@@ -31,11 +32,18 @@ async fn addresses(page: Page) -> Shown {
     let all = addresses.list_addresses(MemberRef { member_id }).await?.items;
     let table = Table::of(&all)
         .prose(("Address", "地址"), |it| {
-            (Cell::from(&it.name) + &it.phone).above(quiet([&*it.province, &it.city, &it.district, &it.street].join(" ")))
+            (Cell::from(&it.name) + &it.phone)
+                .above(quiet([&*it.province, &it.city, &it.district, &it.street].join(" ")))
         })
-        .bare(|it| link(format!("{ADDRESSES}/{}", it.id), ("Edit", "编辑")) + risky("delete", it.id, ("Delete", "删除")))
+        .bare(|it| {
+            link(format!("{ADDRESSES}/{}", it.id), ("Edit", "编辑"))
+                + risky("delete", it.id, ("Delete", "删除"))
+        })
         .or(("You have no saved address.", "还没有收货地址。"));
-    Screen::new(&page, ("Addresses", "收货地址")).suggest("/account/addresses/new", ("New address", "新增地址")).main(table).show()
+    Screen::new(&page, ("Addresses", "收货地址"))
+        .suggest("/account/addresses/new", ("New address", "新增地址"))
+        .main(table)
+        .show()
 }
 
 async fn address(page: Page, Id(id): Id) -> Shown {
@@ -44,7 +52,13 @@ async fn address(page: Page, Id(id): Id) -> Shown {
     let (mut address, mut form) = (crate::chosen(all, id, |it| it.id)?, Form::saving(&page));
     form.address(&mut address);
     if form.is_sent()? {
-        addresses.save_address(AddressChange { member_id, address_id: (id != 0).then_some(id), address: Some(address) }).await?;
+        addresses
+            .save_address(AddressChange {
+                member_id,
+                address_id: (id != 0).then_some(id),
+                address: Some(address),
+            })
+            .await?;
         return page.go_saying(ADDRESSES, text!("Saved.", "已保存。"));
     }
     Screen::new(&page, ("Address", "地址")).under(ADDRESSES, ("Addresses", "收货地址")).main(form).show()

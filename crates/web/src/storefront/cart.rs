@@ -23,7 +23,12 @@ async fn cart(page: Page) -> Shown {
         None => {
             // A guest's line goes by its SKU's id.
             let line = |Units { sku_id, quantity }| CartItem { id: sku_id, sku_id, quantity };
-            checkout.get_priced_lines(LinesToPrice { member_id: 0, items: guest.items.into_iter().map(line).collect() }).await?
+            checkout
+                .get_priced_lines(LinesToPrice {
+                    member_id: 0,
+                    items: guest.items.into_iter().map(line).collect(),
+                })
+                .await?
         }
     };
     render!(page, "storefront/cart.html", cart: Cart)
@@ -36,7 +41,10 @@ async fn add(page: Page) -> Shown {
     }
     let cookies = match &page.account {
         Some(member) => {
-            page.services().carts().add_to_cart(NewCartItem { member_id: member.id, sku_id, quantity }).await?;
+            page.services()
+                .carts()
+                .add_to_cart(NewCartItem { member_id: member.id, sku_id, quantity })
+                .await?;
             CookieJar::new()
         }
         None => guest::change(&page, sku_id, |had| had + quantity)?,
@@ -49,8 +57,10 @@ async fn change(page: Page, Key(id): Key) -> Shown {
     let (carts, mut cookies) = (page.services().carts(), CookieJar::new());
     match (page.account.as_ref().map(|member| member.id), quantity) {
         (None, _) => cookies = guest::change(&page, id, |_| quantity)?,
-        (Some(member_id), 0) => drop(carts.remove_from_cart(OwnRef { member_id, id }).await?),
-        (Some(member_id), _) => drop(carts.set_cart_quantity(CartQuantity { member_id, id, quantity }).await?),
+        (Some(member_id), 0) => carts.remove_from_cart(OwnRef { member_id, id }).await.map(drop)?,
+        (Some(member_id), _) => {
+            carts.set_cart_quantity(CartQuantity { member_id, id, quantity }).await.map(drop)?
+        }
     }
     Ok((cookies, page.go("/cart")?).into_response())
 }

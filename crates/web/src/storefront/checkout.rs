@@ -21,34 +21,51 @@ async fn checkout(page: Page) -> Shown {
     let (services, member) = (page.services(), page.me()?);
     let (mut basket, who) = (basket(&page, member.id)?, MemberRef { member_id: member.id });
     if let Some(form) = page.form.as_ref().filter(|form| form.given("_form") == Some("order")) {
-        (basket.idempotency_key, basket.note, basket.cart_item_ids) = (form.text("key"), form.text("note"), form.ids("line"));
-        (basket.address_id, basket.expected_payable) = (form.id("address_id").unwrap_or_default(), form.id("payable"));
+        (basket.idempotency_key, basket.note, basket.cart_item_ids) =
+            (form.text("key"), form.text("note"), form.ids("line"));
+        (basket.address_id, basket.expected_payable) =
+            (form.id("address_id").unwrap_or_default(), form.id("payable"));
         let order = page.shop.submit(member, basket).await?;
-        return page.go(&format!("/orders/{}{}", order.order_no, if order.paid_at.is_some() { "/paid" } else { "" }));
+        return page.go(&format!(
+            "/orders/{}{}",
+            order.order_no,
+            if order.paid_at.is_some() { "/paid" } else { "" }
+        ));
     }
 
     let addresses = services.addresses().list_addresses(who).await?.items;
     let (mut new, mut form) = (Address::default(), Form::new(&page, "address", ("Save address", "保存地址")));
     form.address(&mut new);
     if form.is_sent()? {
-        let saved = services.addresses().save_address(AddressChange { member_id: member.id, address_id: None, address: Some(new) }).await?;
+        let saved = services
+            .addresses()
+            .save_address(AddressChange { member_id: member.id, address_id: None, address: Some(new) })
+            .await?;
         return page.go(&format!("/checkout{}", page.link("address", saved.id)));
     }
-    let form = if addresses.is_empty() { form.titled(("Deliver to", "收货地址")) } else { form.folded(("New address", "新增地址")) };
+    let form = if addresses.is_empty() {
+        form.titled(("Deliver to", "收货地址"))
+    } else {
+        form.folded(("New address", "新增地址"))
+    };
 
     if basket.items.is_empty() {
         let cart = services.checkout().get_cart(who).await?;
-        basket.cart_item_ids = cart.items.iter().filter(|line| line.goods.is_some()).map(|line| line.id).collect();
+        basket.cart_item_ids =
+            cart.items.iter().filter(|line| line.goods.is_some()).map(|line| line.id).collect();
         if basket.cart_item_ids.is_empty() {
             return page.go("/cart");
         }
     }
-    let chosen = addresses.iter().find(|address| Some(address.id) == page.query.id("address")).or(addresses.first());
+    let chosen =
+        addresses.iter().find(|address| Some(address.id) == page.query.id("address")).or(addresses.first());
     basket.address_id = chosen.map_or(0, |address| address.id);
     let quote = match chosen {
         None => None,
         Some(_) => match services.checkout().preview(basket.clone()).await {
-            Err(refusal) if refusal.is_refusal() => return page.go_warning(&without_the_cause(&page, &refusal), refusal.message().clone()),
+            Err(refusal) if refusal.is_refusal() => {
+                return page.go_warning(&without_the_cause(&page, &refusal), refusal.message().clone());
+            }
             quote => Some(quote?),
         },
     };

@@ -15,7 +15,10 @@ pub(crate) fn read(page: &Page) -> GuestCart {
     let key = parts.next().unwrap_or_default().into();
     let units = |part: &str| {
         let (sku_id, quantity) = part.split_once('.')?;
-        Some(Units { sku_id: sku_id.parse().ok()?, quantity: validate::quantity(quantity.parse().ok()?).ok()? })
+        Some(Units {
+            sku_id: sku_id.parse().ok()?,
+            quantity: validate::quantity(quantity.parse().ok()?).ok()?,
+        })
     };
     GuestCart { member_id: 0, key, items: parts.filter_map(units).take(MOST_LINES).collect() }
 }
@@ -32,12 +35,19 @@ pub(super) fn change(page: &Page, sku_id: i64, quantity: impl FnOnce(i64) -> i64
         quantity => items[place].quantity = validate::quantity(quantity)?,
     }
     if items.len() > MOST_LINES {
-        return Err(refusal!(InvalidInput, "Log in to add more than {MOST_LINES} lines.", "购物车超过 {MOST_LINES} 项，请登录后继续添加。"));
+        return Err(refusal!(
+            InvalidInput,
+            "Log in to add more than {MOST_LINES} lines.",
+            "购物车超过 {MOST_LINES} 项，请登录后继续添加。"
+        ));
     }
     if key.is_empty() {
         key = hex::encode(rand::random::<[u8; 12]>());
     }
-    let mut cookie = page.cookie(COOKIE, items.iter().fold(key, |all, units| format!("{all}|{}.{}", units.sku_id, units.quantity)));
+    let mut cookie = page.cookie(
+        COOKIE,
+        items.iter().fold(key, |all, units| format!("{all}|{}.{}", units.sku_id, units.quantity)),
+    );
     cookie.make_permanent();
     Ok(CookieJar::new().add(cookie))
 }

@@ -18,8 +18,15 @@ use crate::Routes;
 
 pub(crate) fn routes(sandbox: bool) -> Routes {
     let areas = [
-        account::routes, after_sales::routes, cart::routes, catalogue::routes, checkout::routes, joining::routes,
-        orders::routes, promotions::routes, sitemap::routes,
+        account::routes,
+        after_sales::routes,
+        cart::routes,
+        catalogue::routes,
+        checkout::routes,
+        joining::routes,
+        orders::routes,
+        promotions::routes,
+        sitemap::routes,
     ];
     areas.iter().fold(paying::routes(sandbox), |all, area| all.merge(area()))
 }

@@ -11,7 +11,12 @@ pub(super) fn mine(page: &Page, order_no: i64) -> Result<OrderRef, Failure> {
 }
 
 async fn list(page: Page) -> Shown {
-    let query = OrderQuery { member_id: page.me()?.id, status: page.status(OrderStatus::ALL), cursor: page.cursor(), limit: Some(10) };
+    let query = OrderQuery {
+        member_id: page.me()?.id,
+        status: page.status(OrderStatus::ALL),
+        cursor: page.cursor(),
+        limit: Some(10),
+    };
     let orders = page.services().orders().list_member_orders(query).await?;
     let orders = part!(page, "storefront/orders.html", orders: OrderList);
     Screen::new(&page, ("My orders", "我的订单")).tabs(OrderStatus::ALL).main(orders).show()
@@ -29,17 +34,28 @@ async fn detail(page: Page, Key(order_no): Key) -> Shown {
     }
     let order = &services.orders().get_order(request.clone()).await?;
     let (status, methods) = (order.status(), services.payments().list_payment_methods(Empty {}).await?.items);
-    let pay = (status == OrderStatus::Unpaid).then(|| part!(page, "storefront/pay.html", order: &'a Order, methods: Vec<String>));
+    let pay = (status == OrderStatus::Unpaid)
+        .then(|| part!(page, "storefront/pay.html", order: &'a Order, methods: Vec<String>));
     let due = page.time(order.auto_receipt_at());
     let receipt = button("receive", order_no, ("Confirm receipt", "确认收货")).class("primary")
         + quiet(text!("Otherwise it is confirmed on {due}.", "将于 {due} 自动确认收货。"));
-    let is_in_time = order.completed_at.is_none_or(|at| page.shop.clock.now() < at + page.settings.after_sale_seconds * kernel::time::SECOND);
+    let is_in_time = order.completed_at.is_none_or(|at| {
+        page.shop.clock.now() < at + page.settings.after_sale_seconds * kernel::time::SECOND
+    });
     let may_claim = is_in_time && !matches!(status, OrderStatus::Unpaid | OrderStatus::Closed);
     orders::screen(&page, order, request, &orders::cases_of(&page, order).await?)
         .await?
         .action(risky("cancel", order_no, ("Cancel order", "取消订单")).when(status == OrderStatus::Unpaid))
-        .action(link(format!("/after-sales/new/{order_no}"), ("Refund or return", "申请售后")).class("button").when(may_claim))
-        .action(link(format!("/invoices/new?order={order_no}"), ("Get an invoice", "申请发票")).class("button").when(status == OrderStatus::Completed))
+        .action(
+            link(format!("/after-sales/new/{order_no}"), ("Refund or return", "申请售后"))
+                .class("button")
+                .when(may_claim),
+        )
+        .action(
+            link(format!("/invoices/new?order={order_no}"), ("Get an invoice", "申请发票"))
+                .class("button")
+                .when(status == OrderStatus::Completed),
+        )
         .top(pay)
         .top((status == OrderStatus::Shipped).then_some(receipt))
         .show()

@@ -19,7 +19,10 @@ pub(super) fn routes(sandbox: bool) -> Routes {
 
 async fn pay(page: Page, Key(order_no): Key) -> Shown {
     let (services, method) = (page.services(), page.input().text("method"));
-    let prepared = services.payments().prepare_payment(NewPayment { order_no, member_id: page.me()?.id, method: method.clone() }).await?;
+    let prepared = services
+        .payments()
+        .prepare_payment(NewPayment { order_no, member_id: page.me()?.id, method: method.clone() })
+        .await?;
     let Some(text) = &prepared.qr_code else { return page.go(prepared.redirect_url()) };
     let picture = QrCode::new(text).or_internal()?.render::<svg::Color>().min_dimensions(240, 240).build();
     let picture = picture[picture.find("<svg").unwrap_or(0)..].to_owned();
@@ -36,20 +39,34 @@ async fn status(page: Page, Key(order_no): Key) -> Shown {
 async fn paid(page: Page, Key(order_no): Key) -> Shown {
     let (services, request) = (page.services(), mine(&page, order_no)?);
     if let Some(campaign_id) = page.pressed("claim") {
-        let clicked = services.cards().click_card(CardClick { order_no, member_id: request.member_id, campaign_id }).await?;
+        let clicked = services
+            .cards()
+            .click_card(CardClick { order_no, member_id: request.member_id, campaign_id })
+            .await?;
         return super::promotions::claim(&page, clicked.card.unwrap_or_default().coupon_id()).await;
     }
     let order = services.payments().sync_payments(request.clone()).await?;
     if order.paid_at.is_none() {
-        return page.go_warning(&format!("/orders/{order_no}"), text!("No payment has arrived for this order.", "该订单尚未收到付款。"));
+        return page.go_warning(
+            &format!("/orders/{order_no}"),
+            text!("No payment has arrived for this order.", "该订单尚未收到付款。"),
+        );
     }
     // The buyer is thanked even if the cards cannot be had.
     let cards = services.cards().get_cards(request).await.unwrap_or_default().items;
     let with_action = |OrderCard { campaign_id, card, .. }| {
         let card = card?;
-        let words = if card.button.is_empty() { Phrase::from(("Have a look", "去看看")) } else { (&card.button).into() };
-        let follow = link(format!("/orders/{order_no}/cards/{campaign_id}"), words).class("button").when(!card.link.is_empty());
-        let claim = button("claim", campaign_id, ("Claim the coupon", "领取优惠券")).class("primary").when(card.coupon_id.is_some());
+        let words = if card.button.is_empty() {
+            Phrase::from(("Have a look", "去看看"))
+        } else {
+            (&card.button).into()
+        };
+        let follow = link(format!("/orders/{order_no}/cards/{campaign_id}"), words)
+            .class("button")
+            .when(!card.link.is_empty());
+        let claim = button("claim", campaign_id, ("Claim the coupon", "领取优惠券"))
+            .class("primary")
+            .when(card.coupon_id.is_some());
         Some((card, claim + follow))
     };
     let cards: Vec<_> = cards.into_iter().filter_map(with_action).collect();
@@ -57,14 +74,21 @@ async fn paid(page: Page, Key(order_no): Key) -> Shown {
 }
 
 async fn follow_card(page: Page, Key((order_no, campaign_id)): Key<(i64, i64)>) -> Shown {
-    let clicked = page.services().cards().click_card(CardClick { order_no, member_id: page.me()?.id, campaign_id }).await?;
+    let clicked = page
+        .services()
+        .cards()
+        .click_card(CardClick { order_no, member_id: page.me()?.id, campaign_id })
+        .await?;
     page.go(&clicked.card.map(|card| card.link).filter(|link| !link.is_empty()).unwrap_or("/".into()))
 }
 
 async fn cashier(page: Page, Key(payment_no): Key) -> Shown {
     let sandbox = page.services().sandbox();
     if page.form.is_some() {
-        return page.go(&sandbox.pay_in_sandbox(SandboxPayment { payment_no, ..Default::default() }).await?.return_url);
+        return page.go(&sandbox
+            .pay_in_sandbox(SandboxPayment { payment_no, ..Default::default() })
+            .await?
+            .return_url);
     }
     let trade = sandbox.get_sandbox_trade(PaymentRef { payment_no }).await?;
     render!(page, "storefront/cashier.html", trade: SandboxTrade, payment_no: i64)

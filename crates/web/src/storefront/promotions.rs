@@ -3,7 +3,10 @@
 use crate::prelude::*;
 
 pub(super) fn routes() -> Routes {
-    Routes::new().route("/flash-sales", get(flash_sales)).route("/coupons", both(centre)).route("/account/coupons", get(wallet))
+    Routes::new()
+        .route("/flash-sales", get(flash_sales))
+        .route("/coupons", both(centre))
+        .route("/account/coupons", get(wallet))
 }
 
 async fn flash_sales(page: Page) -> Shown {
@@ -44,5 +47,8 @@ async fn wallet(page: Page) -> Shown {
     let mine = page.services().coupons().list_member_coupons(page.paging().of(page.me()?.id)).await?;
     let ticket = |it: &MemberCoupon| (it.coupon.clone().unwrap_or_default(), badge(it.status()));
     let tickets = tickets(&page, mine.items.iter().map(ticket).collect(), mine.next_cursor);
-    Screen::new(&page, ("My coupons", "我的优惠券")).offer("/coupons", ("Coupon centre", "领券中心")).main(tickets).show()
+    Screen::new(&page, ("My coupons", "我的优惠券"))
+        .offer("/coupons", ("Coupon centre", "领券中心"))
+        .main(tickets)
+        .show()
 }

@@ -18,8 +18,22 @@ pub(super) fn routes() -> Routes {
 }
 
 async fn robots(State(site): State<Site>) -> String {
-    let private = ["/admin", "/api/", "/account", "/after-sales", "/cart", "/checkout", "/invoices", "/language/", "/orders"];
-    format!("User-agent: *\n{}Sitemap: {}/sitemap.xml\n", private.map(|path| format!("Disallow: {path}\n")).concat(), site.address)
+    let private = [
+        "/admin",
+        "/api/",
+        "/account",
+        "/after-sales",
+        "/cart",
+        "/checkout",
+        "/invoices",
+        "/language/",
+        "/orders",
+    ];
+    format!(
+        "User-agent: *\n{}Sitemap: {}/sitemap.xml\n",
+        private.map(|path| format!("Disallow: {path}\n")).concat(),
+        site.address
+    )
 }
 
 async fn sitemap(State(site): State<Site>) -> Shown {
@@ -33,7 +47,8 @@ async fn sitemap(State(site): State<Site>) -> Shown {
 }
 
 async fn write(site: &Site) -> Result<String> {
-    let (services, mut paths) = (&site.shop.services, ["/", "/products", "/flash-sales", "/coupons"].map(String::from).to_vec());
+    let (services, mut paths) =
+        (&site.shop.services, ["/", "/products", "/flash-sales", "/coupons"].map(String::from).to_vec());
     let categories = services.categories().list_categories(Empty {}).await?.items;
     paths.extend(categories.iter().map(|category| clean_path("categories", category.id, &category.name)));
     let mut query = ProductQuery { limit: Some(limits::PAGE_ITEMS), ..ProductQuery::default() };
@@ -47,7 +62,11 @@ async fn write(site: &Site) -> Result<String> {
         tokio::task::yield_now().await;
     }
     // A clean path has no character that XML would need escaped.
-    let urls: String = paths.iter().take(MOST_ADDRESSES).map(|path| format!("<url><loc>{}{path}</loc></url>\n", site.address)).collect();
+    let urls: String = paths
+        .iter()
+        .take(MOST_ADDRESSES)
+        .map(|path| format!("<url><loc>{}{path}</loc></url>\n", site.address))
+        .collect();
     Ok(format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<urlset xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n{urls}</urlset>\n"
     ))

@@ -9,6 +9,8 @@ use rusqlite::{
     vtab::array,
 };
 
+use tracing::Level;
+
 use crate::{
     Value,
     db::OnRow,
@@ -23,6 +25,9 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 pub(crate) struct Connection {
     raw: rusqlite::Connection,
     translations: foldhash::HashMap<String, String>,
+    explained: foldhash::HashSet<String>,
+    /// Set while it serves work that is meant to read whole tables.
+    pub(super) may_scan: bool,
 }
 
 impl Connection {
@@ -38,10 +43,16 @@ impl Connection {
         raw.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true).map_err(fault)?;
         array::load_module(&raw).map_err(fault)?;
         raw.execute_batch(pragmas).map_err(fault)?;
-        Ok(Self { raw, translations: Default::default() })
+        Ok(Self { raw, translations: Default::default(), explained: Default::default(), may_scan: false })
     }
 
     pub fn query(&mut self, sql: &str, params: &[Value<'_>], on_row: OnRow<'_>) -> Result<u64> {
+        if !self.may_scan
+            && tracing::enabled!(target: "query_plan", Level::DEBUG)
+            && self.explained.insert(sql.into())
+        {
+            self.log_scans(sql);
+        }
         let translated = match self.translations.get(sql) {
             Some(translated) => translated,
             None => &*self.translations.entry(sql.into()).or_insert(dialect::sqlite_statement(sql)),
@@ -58,6 +69,24 @@ impl Connection {
             on_row(row)?;
         }
         Ok(self.raw.changes())
+    }
+
+    /// Names each table that a statement reads without an index.
+    fn log_scans(&self, sql: &str) {
+        let Ok(mut plan) =
+            self.raw.prepare(&format!("EXPLAIN QUERY PLAN {}", dialect::sqlite_statement(sql)))
+        else {
+            return;
+        };
+        let mut steps = plan.raw_query();
+        while let Ok(Some(step)) = steps.next() {
+            let step: String = step.get("detail").unwrap_or_default();
+            let is_of_a_table =
+                !["VIRTUAL TABLE", "CONSTANT ROW", "(subquery"].iter().any(|other| step.contains(other));
+            if (step.starts_with("SCAN ") || step.contains("AUTOMATIC")) && is_of_a_table {
+                tracing::debug!(target: "query_plan", "a statement scans {step} in: {sql:?}");
+            }
+        }
     }
 
     pub(super) fn run(&mut self, sql: &str) -> Result<()> {

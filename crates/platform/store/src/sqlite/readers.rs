@@ -36,9 +36,10 @@ impl Readers {
         result
     }
 
-    pub fn snapshot(self: Arc<Self>) -> Result<Snapshot> {
+    pub fn snapshot(self: Arc<Self>, may_scan: bool) -> Result<Snapshot> {
         let mut connection = self.take()?;
         connection.run("BEGIN")?;
+        connection.may_scan = may_scan;
         Ok(Snapshot { connection: Mutex::new(Some(connection)), readers: self })
     }
 
@@ -63,6 +64,7 @@ impl Drop for Snapshot {
         if let Some(mut connection) = self.connection.get_mut().take()
             && connection.run("COMMIT").is_ok()
         {
+            connection.may_scan = false;
             self.readers.idle.lock().push(connection);
         }
     }

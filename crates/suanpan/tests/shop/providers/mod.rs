@@ -24,6 +24,8 @@ mod payments;
 mod start_up;
 mod till;
 
+pub use till::Till;
+
 use crate::*;
 
 /// Starts a sandbox shop that stand-ins can reach.
