@@ -198,4 +198,13 @@ const FIXED_PATHS: &[&str] = &[
     "/admin/members",
     "/admin/products",
     "/admin/after-sales",
+    "/admin/orders?q=nobody",
+    "/admin/orders?through=2020-01-01",
+    "/admin/refunds",
+    "/admin/stock",
+    "/admin/stock?low=yes",
+    "/admin/books/orders?book=shop",
+    "/admin/log",
+    "/account/points",
+    "/cart",
 ];

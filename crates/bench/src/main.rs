@@ -1,6 +1,7 @@
 //! Starts a release build on loopback, seeds it, and drives it over HTTP.
 //! A run counts only if the consumers kept up and the books balance.
 
+mod catalogue;
 mod faults;
 mod large;
 mod measure;
@@ -52,6 +53,12 @@ struct Options {
 enum Workload {
     /// Read a random product
     Browse,
+    /// Read a random product's page
+    Page,
+    /// Import, search and export 100,000 SKUs
+    Catalogue,
+    /// Download a one-page invoice and a 600-line one
+    Invoice,
     /// Two cart adds, submit, prepare, pay
     Purchase,
     /// Everyone buys one unit of the same SKU
@@ -112,6 +119,9 @@ async fn main() {
         };
         let figures = match workload {
             Workload::Browse => repeat(Loop::Browse).await,
+            Workload::Page => repeat(Loop::Page).await,
+            Workload::Catalogue => catalogue::run(shop).await,
+            Workload::Invoice => sizes::invoices(shop, fixture).await,
             Workload::Purchase => repeat(Loop::Purchase).await,
             Workload::Hot => repeat(Loop::Hot).await,
             Workload::Flash => repeat(Loop::Flash).await,

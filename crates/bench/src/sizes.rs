@@ -1,4 +1,4 @@
-//! How the time of a checkout grows with its lines, and how soon a shop answers after it starts.
+//! How the time of a checkout and of an invoice grows with its lines, and how soon a shop answers after it starts.
 
 use std::time::{Duration, Instant};
 
@@ -30,6 +30,25 @@ pub async fn lines(fixture: &Fixture) -> Value {
         member.delete(&format!("/cart/items/{}", line.text("id"))).await.ok();
     }
     json!({"workload": "lines", "figures": figures})
+}
+
+pub async fn invoices(shop: &Shop, fixture: &Fixture) -> Value {
+    let (member, mut figures) = (&fixture.members[0], Vec::new());
+    for count in [3, 600] {
+        let items = &fixture.items[..count];
+        let units: Vec<_> = items.iter().map(|item| (&*item.sku_id, 1)).collect();
+        let order_no = member.buy(&units, items.iter().map(|item| item.price).sum()).await;
+        shop.ship(&order_no).await;
+        member.act(&order_no, "confirm-receipt").await.ok();
+        let invoice = member
+            .post("/invoices", json!({"order_nos": [order_no], "title": "示例贸易有限公司"}))
+            .await
+            .ok();
+        let (path, mut bytes) = (format!("/invoices/{}/pdf", invoice.text("invoice_no")), 0);
+        let ms = median_ms(11, async || bytes = member.get(&path).await.body.len()).await;
+        figures.push(json!({"lines": count, "ms": ms, "bytes": bytes}));
+    }
+    json!({"workload": "invoice", "figures": figures})
 }
 
 pub async fn startup(shop: &mut Shop) -> Value {

@@ -14,6 +14,7 @@ const POINTS: i64 = 50;
 #[derive(Clone, Copy, Debug)]
 pub enum Loop {
     Browse,
+    Page,
     Purchase,
     Hot,
     Flash,
@@ -63,7 +64,7 @@ impl Fixture {
 
 impl Loop {
     pub fn pays_an_order(self) -> bool {
-        !matches!(self, Self::Browse)
+        !matches!(self, Self::Browse | Self::Page)
     }
 
     pub async fn once(self, shop: &Shop, fixture: &Fixture, member: &Member) {
@@ -72,6 +73,9 @@ impl Loop {
             Self::Browse => {
                 let product = shop.api.get(&format!("/products/{}", pick(1)[0].product_id)).await.ok();
                 assert!(product["skus"][0].number("available") > 0);
+            }
+            Self::Page => {
+                assert!(shop.http.get(&format!("/products/{}", pick(1)[0].product_id)).await.is_ok())
             }
             Self::Purchase => drop(purchase(member, &pick(2), None).await),
             Self::Hot => drop(purchase(member, &[&fixture.items[0]], None).await),

@@ -43,7 +43,7 @@ pub(super) async fn fill(
 
     let plentiful: Vec<_> =
         products.iter().flat_map(|product| &product.skus).filter(|sku| sku.available >= 30).collect();
-    let mut number = 0;
+    let mut placed = Vec::new();
     for days_ago in (0..DAYS).rev() {
         let count = dice.random_range(1..4) + (DAYS - days_ago) / 10;
         for hours_ago in (0..count).rev() {
@@ -51,7 +51,7 @@ pub(super) async fn fill(
                 (dice.random_range(1..3), stage.now - days_ago * DAY - hours_ago * HOUR - 5 * MINUTE);
             let items =
                 plentiful.sample(&mut dice, lines).map(|sku| Units { sku_id: sku.id, quantity: 1 }).collect();
-            number += 1;
+            let number = placed.len() + 1;
             stage.go_to(at);
             let mut basket = Basket {
                 items,
@@ -59,25 +59,21 @@ pub(super) async fn fill(
                 ..baskets[number % baskets.len()].clone()
             };
             basket.expected_payable = Some(services.checkout().preview(basket.clone()).await?.payable);
-            let order = services.checkout().submit(basket).await?;
-            if (days_ago, hours_ago) != (0, 0) {
-                carry_on(stage, &order, number, days_ago, at).await?;
-            }
+            placed.push((services.checkout().submit(basket).await?, days_ago));
         }
+    }
+    // Only now, since order numbers follow the clock and must not run ahead of it. The last order stays unpaid.
+    for (number, (order, days_ago)) in (1..placed.len()).zip(&placed) {
+        carry_on(stage, order, number, *days_ago).await?;
     }
     Ok(())
 }
 
 /// The older an order is, the further it has come.
-async fn carry_on(
-    stage: &Stage<'_>,
-    order: &Order,
-    number: usize,
-    days_ago: i64,
-    placed_at: i64,
-) -> Result<()> {
-    let (services, &Order { order_no, member_id, .. }) = (stage.services, order);
+async fn carry_on(stage: &Stage<'_>, order: &Order, number: usize, days_ago: i64) -> Result<()> {
+    let (services, &Order { order_no, member_id, created_at: placed_at, .. }) = (stage.services, order);
     let mine = OrderRef::by_member(order_no, member_id);
+    stage.go_to(placed_at + MINUTE);
     if number % 13 == 3 {
         return services.orders().cancel_order(mine).await.map(drop);
     }

@@ -72,6 +72,13 @@ fn editor<'a>(page: &'a Page, (path, list): (&str, Words), id: i64, name: &str) 
     Screen::new(page, title).under(path, list).action(risky("delete", id, ("Delete", "删除")).when(id != 0))
 }
 
+/// A new price starts blank, so that nothing becomes free by oversight.
+fn price_field(form: &mut Form<'_>, label: Words, price: &mut i64, is_new: bool) {
+    let mut typed = (!is_new).then_some(*price);
+    form.money("price", label, &mut typed).required(true);
+    *price = typed.unwrap_or_default();
+}
+
 fn saved(page: &Page, address: &str) -> Shown {
     page.go_saying(address, text!("Saved.", "已保存。"))
 }

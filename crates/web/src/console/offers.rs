@@ -101,7 +101,7 @@ async fn sale(page: Page, Id(id): Id) -> Shown {
         sale = FlashSale { starts_at, ends_at: starts_at + DAY, quota: 100, per_member: 1, ..sale };
         form.text("code", ("SKU code", "SKU 编码"), &mut code);
     }
-    form.money("price", ("Price", "抢购价"), &mut sale.price);
+    super::price_field(&mut form, ("Price", "抢购价"), &mut sale.price, id == 0);
     form.number("quota", ("How many in all", "抢购总量"), &mut sale.quota);
     form.number("per_member", ("For each member", "每人限购"), &mut sale.per_member);
     form.time("starts_at", ("Starts", "开始时间"), &mut sale.starts_at);

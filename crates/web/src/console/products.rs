@@ -2,7 +2,7 @@
 
 use kernel::Result;
 
-use super::{deleted, editor, saved, store_pictures};
+use super::{deleted, editor, price_field, saved, store_pictures};
 use crate::prelude::*;
 
 const LIST: (&str, Words) = ("/admin/products", ("Products", "商品"));
@@ -66,7 +66,7 @@ fn on_sale(is_on_sale: bool) -> Cell {
 /// There is always room for one more option.
 fn sku_fields(form: &mut Form<'_>, sku: &mut NewSku, is_new: bool) {
     form.text("code", ("SKU code", "SKU 编码"), &mut sku.code);
-    form.money("price", ("Price", "价格"), &mut sku.price);
+    price_field(form, ("Price", "价格"), &mut sku.price, is_new);
     if is_new {
         form.number("stock", ("Opening stock", "初始库存"), &mut sku.stock).optional();
     }

@@ -3,10 +3,12 @@
 mod backups;
 mod broker;
 mod copies;
+mod limits;
 mod observing;
 mod outages;
 mod overload;
 mod security;
+mod stored;
 
 use crate::*;
 

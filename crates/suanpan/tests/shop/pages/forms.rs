@@ -76,7 +76,8 @@ async fn each_kind_of_promotion_is_made_in_the_console_and_prices_an_order() {
 async fn staff_ship_many_orders_and_hear_of_the_one_that_cannot_go() {
     let shop = shop().await;
     let (sku, member) = (shop.sku(1_000, 9).await, shop.member().await);
-    let order_nos = join_all((0..3).map(|_| member.buy(&[(&sku, 1)], 1_000))).await;
+    let units = [(&*sku, 1)];
+    let order_nos = join_all((0..3).map(|_| member.buy(&units, 1_000))).await;
     member.after_sale(&order_nos[1], "refund_only", &[(1, 1)]).await.ok();
     shop.balanced().await;
     let mut staff = shop.surfer_as("/admin/login", "admin").await;
@@ -102,8 +103,8 @@ async fn editing_a_record_keeps_its_other_fields_and_refuses_a_stale_page() {
     let body = r#"{"records": [{"ID": 1, "BianHaoID": "A/1", "ShuLiang": "10.00", "Weight": 1.50, "Note": "a\nb"}]}"#;
     book.send("PUT", "/by-order?external_order_id=A%2F1", body).await.ok();
     let path = "/admin/books/record?book=works&number=A%2F1&record=1";
-    let stale = attributes(staff.get(path).await.page().split("name=\"revision\"").nth(1).unwrap(), "value")
-        .remove(0);
+    let stale = staff.get(path).await.page();
+    let stale = attributes(stale.split("name=\"revision\"").nth(1).unwrap(), "value").remove(0);
 
     staff.submit(path, "save", &[("field:ShuLiang", "12.00"), ("field:Note", "ab")]).await.page();
     assert_eq!(
