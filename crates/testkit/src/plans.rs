@@ -3,13 +3,14 @@
 
 pub(crate) const LOGGING: &str = "--log=info,query_plan=debug";
 
-/// Tables with a stated limit on their rows, and partial indexes that hold only unfinished work.
+/// Tables with a stated limit on their rows.
 const BOUNDED: &[&str] = &[
     "admin_roles",
     "admin_settings",
     "admin_staff",
     "admin_status_counts",
     "member_levels",
+    "order_invoice_counter",
     "printing_sources",
     "product_brands",
     "product_catalogue",

@@ -100,7 +100,8 @@ impl Drop for Process {
         self.kill();
         if std::thread::panicking() {
             let output = self.output();
-            let last_lines: Vec<_> = output.lines().rev().take(12).collect();
+            let last_lines: Vec<_> =
+                output.lines().rev().filter(|line| !line.contains("query_plan")).take(12).collect();
             last_lines.iter().rev().for_each(|line| eprintln!("[{}] {line}", self.name));
         }
     }

@@ -14,8 +14,8 @@ mod promotions;
 mod records;
 
 use axum::{
-    body::HttpBody,
     extract::{FromRequest, OriginalUri, Request},
+    http::header::CONTENT_LENGTH,
     middleware::{Next, from_fn_with_state},
     response::Response,
 };
@@ -60,7 +60,8 @@ async fn as_staff(
 ) -> Result<Response, Problem> {
     let staff = shop.staff_or_key(bearer_token(request.headers())).await?;
     let mut sent = serde_json::Value::Null;
-    if request.body().size_hint().exact().is_some_and(|bytes| (1..=LARGEST_LOGGED_BODY).contains(&bytes)) {
+    let length = request.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
+    if length.is_some_and(|bytes| (1..=LARGEST_LOGGED_BODY).contains(&bytes)) {
         let Body(body) = <Body>::from_request(Request::new(std::mem::take(request.body_mut())), &()).await?;
         sent = serde_json::from_slice(&body).unwrap_or_default();
         *request.body_mut() = body.into();

@@ -124,3 +124,5 @@ CREATE TABLE printing_resyncs (
     created_at BIGINT NOT NULL
 );
 CREATE INDEX printing_resyncs_by_order ON printing_resyncs (order_id, id);
+
+CREATE INDEX printing_pages_by_source ON printing_pages (source_id, id);

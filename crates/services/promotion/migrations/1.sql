@@ -85,3 +85,5 @@ CREATE TABLE promotion_card_counts (
     views       BIGINT NOT NULL,
     clicks      BIGINT NOT NULL
 );
+
+CREATE INDEX promotion_coupons_listed ON promotion_coupons (id) WHERE NOT unlisted;

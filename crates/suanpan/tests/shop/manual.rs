@@ -39,3 +39,14 @@ async fn every_setting_is_on_some_page() {
         settings.as_object().unwrap().keys().filter(|name| !documented.contains(*name)).collect();
     assert!(missing.is_empty(), "no page under docs/ has {missing:?}");
 }
+
+#[tokio::test]
+#[ignore = "needs curl and jq; scripts/test runs it"]
+async fn the_purchase_on_the_api_page_works() {
+    let shop = pages::demo().await;
+    let example =
+        include_str!("../../../../docs/api.md").split("```").nth(1).unwrap().trim_start_matches("sh");
+    let script = format!("set -eo pipefail; shop=http://127.0.0.1:{} token=\n{example}", shop.http.port);
+    let output = std::process::Command::new("bash").args(["-c", &script]).output().unwrap();
+    assert!(output.stdout.ends_with(b"paid\n"), "{output:?}");
+}

@@ -71,19 +71,25 @@ impl Connection {
         Ok(self.raw.changes())
     }
 
-    /// Names each table that a statement reads without an index.
+    /// Names each table that a statement reads whole. A partial index holds only what is wanted.
     fn log_scans(&self, sql: &str) {
         let Ok(mut plan) =
             self.raw.prepare(&format!("EXPLAIN QUERY PLAN {}", dialect::sqlite_statement(sql)))
         else {
             return;
         };
-        let mut steps = plan.raw_query();
-        while let Ok(Some(step)) = steps.next() {
-            let step: String = step.get("detail").unwrap_or_default();
-            let is_of_a_table =
-                !["VIRTUAL TABLE", "CONSTANT ROW", "(subquery"].iter().any(|other| step.contains(other));
-            if (step.starts_with("SCAN ") || step.contains("AUTOMATIC")) && is_of_a_table {
+        let steps: Vec<String> = plan.raw_query().mapped(|step| step.get("detail")).flatten().collect();
+        let is_partial = |index: &str| {
+            let sql = "SELECT 1 FROM sqlite_schema WHERE type = 'index' AND name = ?1 AND sql LIKE '%WHERE%'";
+            self.raw.query_row(sql, [index], |_| Ok(())).is_ok()
+        };
+        for step in steps.iter().filter(|step| step.starts_with("SCAN ") || step.contains("AUTOMATIC")) {
+            let words: Vec<_> = step.split(' ').collect();
+            let is_subquery = ["CO-ROUTINE", "MATERIALIZE"]
+                .iter()
+                .any(|made| steps.contains(&format!("{made} {}", words[1])));
+            let is_no_table = is_subquery || step.contains("VIRTUAL TABLE") || step.contains("CONSTANT ROW");
+            if !is_no_table && !words.last().is_some_and(|index| is_partial(index)) {
                 tracing::debug!(target: "query_plan", "a statement scans {step} in: {sql:?}");
             }
         }

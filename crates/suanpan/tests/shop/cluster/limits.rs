@@ -6,16 +6,15 @@ use super::*;
 async fn one_past_each_limit_is_refused() {
     let shop = shaped(Shape::Sqlite).start().await;
     let (sku, member, book) = (shop.sku(1, 2_000_000).await, shop.member().await, shop.book("works").await);
-    let declaring =
-        |client: &Client, mib: usize| client.with_header("content-length", &((mib << 20) + 1).to_string());
+    let over = |mib: usize| vec![b' '; (mib << 20) + 1];
     let lines: Vec<_> = (1..=2_001).map(|id| id.to_string()).collect();
     let lines: Vec<_> = lines.iter().map(|id| (&**id, 1)).collect();
     let records: Vec<_> = (0..50_001).map(|id| json!({"ID": id, "BianHaoID": "A"})).collect();
 
     for (limit, reply) in [
-        ("4 MiB", declaring(&member, 4).send("POST", "/cart/items", "").await),
-        ("64 MiB", declaring(&shop.staff, 64).send("POST", "/imports", "").await),
-        ("32 MiB", declaring(&book, 32).send("PUT", "/by-order?external_order_id=A", "").await),
+        ("4 MiB", member.send("POST", "/cart/items", over(4)).await),
+        ("64 MiB", shop.staff.send("POST", "/imports", over(64)).await),
+        ("32 MiB", book.send("PUT", "/by-order?external_order_id=A", over(32)).await),
         ("2000", member.submit(member.basket(&lines, 1)).await),
         ("1000000", member.submit(member.basket(&[(&sku, 1_000_001)], 1_000_001)).await),
         ("50000", book.replace("A", json!({"records": records})).await),
