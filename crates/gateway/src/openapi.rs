@@ -58,6 +58,8 @@ pub(crate) fn complete(mut document: OpenApi) -> OpenApi {
         Some("Ids are strings, amounts are whole minor units, and times are RFC 3339.".into());
     let components = document.components.get_or_insert_default();
     components.schemas.insert("Problem".into(), problem::Document::schema());
+    // Only a query string refers to it, and those are not collected.
+    components.schemas.insert("ProductSort".into(), contracts::ProductSort::schema());
     for scheme in ["member", "staff", "api_key"] {
         components.add_security_scheme(scheme, SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
     }

@@ -48,6 +48,7 @@ async fn the_audit_names_each_kind_of_corrupted_row() {
         ("order", "order_refunds", "amount", "refund", &order),
         ("order", "order_invoices", "total", "invoice", &invoice),
         ("admin", "admin_orders", "payable", "projection", &order),
+        ("admin", "admin_status_counts", "orders", "projection", &"status completed".into()),
     ] {
         shop.database(service).run(&format!("UPDATE {table} SET {column} = {column} + 1")).await;
         let report = shop.staff.get("/audit").await.ok();
@@ -60,7 +61,9 @@ async fn the_audit_names_each_kind_of_corrupted_row() {
     }
     shop.balanced().await;
 
-    shop.database("admin").run("DELETE FROM admin_orders").await;
+    shop.database("admin")
+        .run("DELETE FROM admin_orders; DELETE FROM admin_sales; DELETE FROM admin_status_counts")
+        .await;
     assert_eq!(shop.staff.get("/audit").await.ok()["problems"][0]["subject"], order, "a lost event");
 }
 

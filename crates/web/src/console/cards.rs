@@ -100,6 +100,7 @@ async fn campaign(page: Page, Id(id): Id) -> Shown {
         levels.items.into_iter().map(|it| (it.id, it.name)),
     );
     scope::fields(&page, &mut form, &mut conditions.scope).await?;
+    campaign.conditions.take_if(|conditions| *conditions == CardConditions::default());
     if form.is_sent()? {
         cards
             .save_campaign(Campaign { card: Some(with_picture(&page, card, files).await?), ..campaign })

@@ -37,16 +37,17 @@ pub(super) async fn product_field(
     Ok(())
 }
 
-pub(super) async fn fields(page: &Page, form: &mut Form<'_>, scope: &mut Option<Scope>) -> Result<()> {
-    let (scope, mut categories) =
-        (scope.get_or_insert_default(), super::shelves::category_paths(page).await?);
+pub(super) async fn fields(page: &Page, form: &mut Form<'_>, slot: &mut Option<Scope>) -> Result<()> {
+    let (scope, mut categories) = (slot.get_or_insert_default(), super::shelves::category_paths(page).await?);
     let gone: Vec<_> =
         scope.category_ids.iter().filter(|id| categories.iter().all(|known| known.0 != **id)).collect();
     categories.extend(gone.into_iter().map(|id| (*id, page.t("A deleted category", "已删除的分类").into())));
     form.heading(("Applies to", "适用范围"))
         .hint(("Choose nothing for all products.", "不选则适用于全部商品。"));
     form.boxes("categories", ("Categories", "分类"), &mut scope.category_ids, categories);
-    product_field(page, form, ("Products", "商品"), &mut scope.product_ids).await
+    product_field(page, form, ("Products", "商品"), &mut scope.product_ids).await?;
+    slot.take_if(|scope| *scope == Scope::default());
+    Ok(())
 }
 
 pub(super) fn window(form: &mut Form<'_>, starts_at: &mut Option<i64>, ends_at: &mut Option<i64>) {

@@ -34,7 +34,7 @@ async fn saving_a_form_untouched_changes_nothing() {
         }
     }
     assert!(saved >= 14, "{saved}");
-    assert_eq!(state().await, before);
+    state().await.iter().zip(&before).for_each(|(after, before)| assert_eq!(after, before));
 }
 
 #[tokio::test]

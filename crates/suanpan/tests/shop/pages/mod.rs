@@ -30,7 +30,11 @@ fn kind_of(path: &str) -> String {
 async fn crawl(surfer: &mut Surfer, first: &[&str]) -> BTreeMap<String, (String, String)> {
     let (mut pages, mut paths) = (BTreeMap::new(), Vec::from_iter(first.iter().map(ToString::to_string)));
     while let Some(path) = paths.pop() {
-        if path.starts_with('/') && !path.starts_with("/language") && !pages.contains_key(&kind_of(&path)) {
+        if path.starts_with('/')
+            && !path.starts_with("/language")
+            && path != "/openapi.json"
+            && !pages.contains_key(&kind_of(&path))
+        {
             let reply = surfer.get(&path).await;
             assert_eq!(reply.status, 200, "{path}");
             assert!(reply.header("content-security-policy").starts_with("default-src 'self'"), "{path}");

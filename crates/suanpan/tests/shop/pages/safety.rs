@@ -7,7 +7,10 @@ fn console_paths() -> std::collections::BTreeSet<String> {
     let code: String = sources("src/console").into_iter().map(|(_, code)| code).collect();
     let literals = code.split("\"/admin").skip(1).map(|rest| rest.split(['"', '?']).next().unwrap());
     let filled = |path: &str| {
-        path.split('/').map(|part| if part.contains('{') { "1" } else { part }).collect::<Vec<_>>().join("/")
+        path.split('/')
+            .map(|part| if part.starts_with('{') { "1" } else { part.trim_end_matches("{}") })
+            .collect::<Vec<_>>()
+            .join("/")
     };
     literals.map(|path| format!("/admin{}", filled(path))).collect()
 }

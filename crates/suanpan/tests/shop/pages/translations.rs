@@ -11,6 +11,7 @@ fn is_chinese(text: &str) -> bool {
 fn is_english(text: &str) -> bool {
     text.starts_with(|sign: char| sign.is_ascii_uppercase())
         && text.contains(|sign: char| sign.is_ascii_lowercase())
+        && !is_chinese(text)
 }
 
 /// The English string literals that no Chinese one follows.
