@@ -36,6 +36,7 @@ fn run() -> anyhow::Result<ExitCode> {
             Command::Restore { file, storage } => commands::restore(&storage, &file).await?,
             Command::Copy { to, storage } => commands::copy(&storage, &to).await?,
             Command::Import(command) => return commands::import(command).await,
+            Command::ResetPassword { login, access } => commands::reset_password(&access, login).await?,
             Command::Completions { shell } => commands::completions(shell)?,
             Command::Records(command) => commands::records(command).await?,
             Command::Printing(command) => return commands::printing(command).await,

@@ -5,6 +5,7 @@ mod broker;
 mod completions;
 mod copying;
 mod import;
+mod passwords;
 mod printing;
 mod records;
 
@@ -13,5 +14,7 @@ pub use broker::leave_broker;
 pub use completions::completions;
 pub use copying::{backup, copy, restore};
 pub use import::{Import, import};
+pub use passwords::reset_password;
+pub(crate) use passwords::{random_password, show_once};
 pub use printing::{Printing, printing};
 pub use records::{Records, records};

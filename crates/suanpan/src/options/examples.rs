@@ -37,6 +37,10 @@ pub const COPY: &str = "\
 Example:
   suanpan copy --data shop --to postgres://suanpan@127.0.0.1/shop";
 
+pub const RESET_PASSWORD: &str = "\
+Example:
+  suanpan reset-password admin --data shop";
+
 pub const COMPLETIONS: &str = "\
 Example:
   source <(suanpan completions bash)";

@@ -101,6 +101,14 @@ pub enum Command {
         #[command(flatten)]
         storage: Storage,
     },
+    /// Give a staff account a new random password, and print it. Safe beside a running server
+    #[command(after_help = examples::RESET_PASSWORD)]
+    ResetPassword {
+        /// Its sessions end, and if it was disabled it is enabled
+        login: String,
+        #[command(flatten)]
+        access: Access,
+    },
     /// Print a script that completes commands and options in a shell
     #[command(after_help = examples::COMPLETIONS)]
     Completions {
@@ -163,10 +171,10 @@ pub struct Serve {
     #[arg(long, value_name = "PASSWORD")]
     pub admin_password: Option<String>,
     /// Send mail through this server: smtps://user:password@host, or smtp://…?tls=required for STARTTLS
-    #[arg(long, value_name = "URL", requires_all = ["mail_from", "public_url"])]
+    #[arg(long, value_name = "URL")]
     pub smtp: Option<String>,
     /// The sender of that mail, such as "Tea House <shop@example.com>"
-    #[arg(long, value_name = "ADDRESS", requires = "smtp")]
+    #[arg(long, value_name = "ADDRESS")]
     pub mail_from: Option<String>,
     /// A TrueType or OpenType font for invoices, for characters that the built-in one lacks
     #[arg(long, value_name = "FILE")]
@@ -255,6 +263,8 @@ impl Serve {
             self.grpc_certificate.is_some() == self.grpc_key.is_some(),
             "give both --grpc-certificate and --grpc-key"
         );
+        ensure!(self.smtp.is_some() == self.mail_from.is_some(), "give both --smtp and --mail-from");
+        ensure!(self.smtp.is_none() || self.public_url.is_some(), "--smtp needs --public-url, for the links");
         let (hosted, has_database) = (self.hosted(), self.access.storage.database.is_some());
         if hosted.len() == Service::ALL.len() && self.runs_gateway() {
             ensure!(

@@ -12,12 +12,12 @@ use bus::{Broker, Context};
 use contracts::{Service, topics::Publisher};
 use gateway::Gateway;
 use kernel::{Clock, Key};
-use rand::distr::{Alphanumeric, SampleString};
 use running::Running;
 use tokio::net::TcpListener;
 
 use crate::{
     accounts::Accounts,
+    commands,
     data_folder::DataFolder,
     database,
     demo::{self, Demo},
@@ -59,7 +59,7 @@ pub async fn run(options: Serve) -> Result<()> {
             database::signing_key(&context.as_ref().context("give --cluster-secret")?.store).await?
         }
     };
-    let password = options.admin_password.clone().unwrap_or_else(random_password);
+    let password = options.admin_password.clone().unwrap_or_else(commands::random_password);
     let demo = options.demo.then_some(Demo { password, listener: listener.local_addr()? });
     let mut is_new_demo = false;
     let running = Running::new()?;
@@ -132,16 +132,12 @@ async fn bind_if(address: Option<SocketAddr>) -> Result<Option<TcpListener>> {
     bind(address).await.map(Some)
 }
 
-fn random_password() -> String {
-    Alphanumeric.sample_string(&mut rand::rng(), 20)
-}
-
 async fn create_first_staff(admin: &AdminService, chosen: Option<&str>) -> Result<()> {
-    let password = chosen.map_or_else(random_password, Into::into);
+    let password = chosen.map_or_else(commands::random_password, Into::into);
     if admin.create_first_staff(password.clone()).await.context("the first staff password")?
         && chosen.is_none()
     {
-        println!("Staff login: {}   Password: {password}   (shown only this once)", admin::FIRST_LOGIN);
+        commands::show_once(admin::FIRST_LOGIN, &password);
     }
     Ok(())
 }

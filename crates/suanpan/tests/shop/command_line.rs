@@ -15,12 +15,16 @@ async fn serve(folder: &Path, args: &[&str]) -> Process {
     process
 }
 
+fn password_in(output: &str) -> &str {
+    output.split("Password: ").nth(1).expect(output).split_whitespace().next().unwrap()
+}
+
 #[tokio::test]
 async fn the_first_start_prints_a_password_once_and_offers_no_sandbox() {
     let folder = tempfile::tempdir().unwrap();
     let mut first = serve(folder.path(), &[]).await;
     let output = first.output();
-    let password = output.split("Password: ").nth(1).unwrap().split_whitespace().next().unwrap();
+    let password = password_in(&output);
     let http = Client::new(first.port, "");
     let session =
         http.post("/api/v1/admin/auth/login", json!({"login": "admin", "password": password})).await.ok();
@@ -85,6 +89,7 @@ async fn options_come_from_a_file_below_the_command_line() {
     for (content, cause) in [
         ("sandbax = true", "no option \"sandbax\""),
         ("\nadmin_password = secret words", "line 2"),
+        ("smtp = 'smtp://127.0.0.1:1'", "--mail-from"),
         ("grpc_certificate = \"Cargo.toml\"", "--grpc-key"),
     ] {
         std::fs::write(&file, content).unwrap();
@@ -177,4 +182,20 @@ async fn products_are_imported_beside_the_server_whole_or_not_at_all() {
         assert_eq!(shop.stock(&sku.text("id")).await, (on_hand, 0));
     }
     shop.balanced().await;
+}
+
+#[tokio::test]
+async fn a_reset_password_replaces_the_old_one_and_ends_its_sessions() {
+    let shop = shop().await;
+    let (code, output) = shop.command(&["reset-password", "nobody"]);
+    assert!(code == 2 && output.contains("nobody") && !output.contains("Password: "), "{output}");
+    shop.staff.get("/settings").await.ok();
+
+    let (code, output) = shop.command(&["reset-password", "Admin"]);
+    assert_eq!(code, 0, "{output}");
+    let log_in =
+        |password| shop.api.post("/admin/auth/login", json!({"login": "admin", "password": password}));
+    log_in(password_in(&output)).await.ok();
+    log_in(PASSWORD).await.refused(401, "unauthenticated");
+    shop.staff.get("/settings").await.refused(401, "unauthenticated");
 }

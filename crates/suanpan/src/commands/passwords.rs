@@ -1,0 +1,23 @@
+//! `suanpan reset-password`. The password is random, so that none passes through a shell's history.
+
+use anyhow::Result;
+use contracts::Credentials;
+use rand::distr::{Alphanumeric, SampleString};
+
+use crate::{options::Access, wiring};
+
+pub async fn reset_password(access: &Access, login: String) -> Result<()> {
+    let password = random_password();
+    let credentials = Credentials { login, password: password.clone() };
+    let account = wiring::reach(access).await?.staff().reset_password(credentials).await?;
+    show_once(&account.login, &password);
+    Ok(())
+}
+
+pub(crate) fn random_password() -> String {
+    Alphanumeric.sample_string(&mut rand::rng(), 20)
+}
+
+pub(crate) fn show_once(login: &str, password: &str) {
+    println!("Staff login: {login}   Password: {password}   (shown only this once)");
+}
