@@ -8,7 +8,8 @@ use axum::{
 use utoipa::{
     PartialSchema,
     openapi::{
-        Content, Info, OpenApi, Ref, RefOr, Required, ResponseBuilder, Schema, SecurityRequirement,
+        Content, Info, KnownFormat, ObjectBuilder, OpenApi, Ref, RefOr, Required, ResponseBuilder, Schema,
+        SchemaFormat, SecurityRequirement, Type,
         path::{Operation, ParameterBuilder, ParameterIn},
         security::{Http, HttpAuthScheme, SecurityScheme},
     },
@@ -35,14 +36,25 @@ pub(crate) fn section(mut routes: Routes, tag: &str, scheme: Option<&str>) -> Ro
             .content(problem::MEDIA_TYPE, content);
         operation.responses.responses.entry("default".into()).or_insert(problem.build().into());
         for response in operation.responses.responses.values_mut() {
-            if let RefOr::T(response) = response
-                && response.description.is_empty()
-            {
+            let RefOr::T(response) = response else { continue };
+            if response.description.is_empty() {
                 response.description = "Success".into();
             }
+            response.content.values_mut().for_each(describe_as_file);
+        }
+        if let Some(RefOr::T(body)) = &mut operation.request_body {
+            body.content.values_mut().for_each(describe_as_file);
         }
     }
     routes
+}
+
+/// Content without a schema is a file, and generators of clients need to be told.
+fn describe_as_file(content: &mut RefOr<Content>) {
+    if let RefOr::T(Content { schema: schema @ None, .. }) = content {
+        let binary = Some(SchemaFormat::KnownFormat(KnownFormat::Binary));
+        *schema = Some(ObjectBuilder::new().schema_type(Type::String).format(binary).into());
+    }
 }
 
 fn operations(document: &mut OpenApi) -> impl Iterator<Item = (&String, &mut Operation)> {
