@@ -103,7 +103,12 @@ impl Provider for Bank {
     }
 
     async fn close(&self, payment_no: i64) -> Result<()> {
-        let close = || Ok(self.trades.lock().get_mut(&payment_no).map_or((), |entry| entry.closed = true));
+        let close = || {
+            if let Some(entry) = self.trades.lock().get_mut(&payment_no) {
+                entry.closed = true;
+            }
+            Ok(())
+        };
         self.chance.outside(close).await
     }
 

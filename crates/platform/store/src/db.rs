@@ -17,7 +17,7 @@ pub struct Db(pub(crate) Link);
 
 pub(crate) enum Link {
     SqliteReaders(Arc<sqlite::Readers>),
-    SqliteSnapshot(sqlite::Snapshot),
+    SqliteSnapshot(Box<sqlite::Snapshot>),
     SqliteWriter(Arc<Mutex<sqlite::Connection>>),
     PostgresPool(Arc<postgres::Postgres>),
     Postgres(Arc<postgres::Transaction>),
@@ -75,8 +75,10 @@ pub struct Tx {
     after_commit: AfterCommit,
 }
 
+type Callback = Box<dyn FnOnce() + Send>;
+
 #[derive(Clone, Default)]
-pub(crate) struct AfterCommit(Arc<Mutex<Vec<Box<dyn FnOnce() + Send>>>>);
+pub(crate) struct AfterCommit(Arc<Mutex<Vec<Callback>>>);
 
 impl AfterCommit {
     pub(crate) fn run(self) {

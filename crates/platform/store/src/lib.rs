@@ -101,8 +101,10 @@ impl Store {
 
     async fn open_snapshot(&self, may_scan: bool) -> Result<Db> {
         Ok(Db(match &self.backend {
-            Backend::Sqlite(sqlite) => Link::SqliteSnapshot(sqlite.readers().snapshot(may_scan)?),
-            Backend::SqliteToRead(readers) => Link::SqliteSnapshot(readers.clone().snapshot(may_scan)?),
+            Backend::Sqlite(sqlite) => Link::SqliteSnapshot(sqlite.readers().snapshot(may_scan)?.into()),
+            Backend::SqliteToRead(readers) => {
+                Link::SqliteSnapshot(readers.clone().snapshot(may_scan)?.into())
+            }
             // Its statements never wait, so nothing comes between them.
             Backend::Memory(memory) => Link::SqliteWriter(memory.connection.clone()),
             Backend::Postgres(postgres) => Link::Postgres(postgres.snapshot().await?),

@@ -2,6 +2,7 @@
 
 use std::{
     net::{IpAddr, SocketAddr},
+    pin::pin,
     sync::Arc,
     time::Duration,
 };
@@ -13,19 +14,17 @@ use hyper::{
     server::conn::http1,
     service::service_fn,
 };
-use hyper_util::{
-    rt::{TokioIo, TokioTimer},
-    server::graceful::GracefulShutdown,
-};
+use hyper_util::rt::{TokioIo, TokioTimer};
 use ipnet::IpNet;
 use kernel::limits;
-use tokio::{net::TcpListener, sync::Semaphore};
+use tokio::{io::AsyncWriteExt, net::TcpListener, sync::Semaphore};
 use tower::ServiceExt;
 use tower_http::timeout::{DeadlineBody, TimeoutBody};
 
 use super::Running;
 
 const MOST_CONNECTIONS: usize = 4_096;
+const LINGER: Duration = Duration::from_secs(2);
 const MOST_HEADER_BYTES: usize = 64 << 10;
 const SLOWEST_BYTES_A_SECOND: u64 = 32 << 10;
 
@@ -53,9 +52,9 @@ pub struct Clients {
 
 impl Clients {
     pub fn serve(&self, running: &Running, mut listener: TcpListener, router: Router) {
-        let (clients, stop) = (self.clone(), running.stop.clone());
+        let (clients, stop, tasks) = (self.clone(), running.stop.clone(), running.tasks.clone());
         running.tasks.spawn(async move {
-            let (places, open) = (Arc::new(Semaphore::new(MOST_CONNECTIONS)), GracefulShutdown::new());
+            let places = Arc::new(Semaphore::new(MOST_CONNECTIONS));
             let mut http = http1::Builder::new();
             http.timer(TokioTimer::new())
                 .header_read_timeout(clients.patience)
@@ -63,7 +62,7 @@ impl Clients {
             let mut next = async || {
                 (places.clone().acquire_owned().await, axum::serve::Listener::accept(&mut listener).await)
             };
-            while let Some((place, (stream, peer))) = stop.run_until_cancelled(next()).await {
+            while let Some((place, (mut stream, peer))) = stop.run_until_cancelled(next()).await {
                 let _ = stream.set_nodelay(true);
                 // Ends a connection whose client has stopped reading.
                 #[cfg(target_os = "linux")]
@@ -71,11 +70,24 @@ impl Clients {
                 let (clients, router) = (clients.clone(), router.clone());
                 let service =
                     service_fn(move |request| router.clone().oneshot(clients.received(request, peer)));
-                let connection = open.watch(http.serve_connection(TokioIo::new(stream), service));
-                tokio::spawn(async move { drop((connection.await, place)) });
+                let (http, stop, serving) = (http.clone(), stop.clone(), tasks.token());
+                tokio::spawn(async move {
+                    {
+                        let mut connection = pin!(http.serve_connection(TokioIo::new(&mut stream), service));
+                        if stop.run_until_cancelled(connection.as_mut()).await.is_none() {
+                            connection.as_mut().graceful_shutdown();
+                            let _ = connection.await;
+                        }
+                    }
+                    drop(serving);
+                    // Closing with bytes unread resets the connection, and the client may lose its answer.
+                    let _ = stream.shutdown().await;
+                    let _ =
+                        tokio::time::timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink()))
+                            .await;
+                    drop(place);
+                });
             }
-            drop(listener);
-            open.shutdown().await;
         });
     }
 

@@ -179,7 +179,7 @@ async fn products_are_imported_beside_the_server_whole_or_not_at_all() {
     std::fs::write(&file, "Name,SKU,Price,Stock\nTea,00420,12.50,9\n").unwrap();
     for (flags, on_hand) in [(&[][..], 7), (&["--stocktake"], 9)] {
         assert_eq!(import(flags).0, 0);
-        assert_eq!(shop.stock(&sku.text("id")).await, (on_hand, 0));
+        assert_eq!(shop.stock(sku.text("id")).await, (on_hand, 0));
     }
     shop.balanced().await;
 }

@@ -148,7 +148,7 @@ pub(crate) async fn void(tx: &Change, order_no: i64) -> Result<()> {
 fn tax_id(typed: &str) -> Result<String> {
     let tax_id: String = typed.split_whitespace().collect::<String>().to_uppercase();
     let is_plain = tax_id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-    if !tax_id.is_empty() && !(is_plain && (5..=30).contains(&tax_id.len())) {
+    if !(tax_id.is_empty() || is_plain && (5..=30).contains(&tax_id.len())) {
         refuse!(
             InvalidInput,
             "A tax number has 5 to 30 letters and digits.",

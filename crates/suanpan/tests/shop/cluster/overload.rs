@@ -98,3 +98,14 @@ async fn a_full_disk_refuses_writes_and_loses_nothing() {
     shop.balanced().await;
     assert_eq!(shop.stock(&sku).await, (3, 0));
 }
+
+#[tokio::test]
+async fn an_answer_arrives_whole_although_the_body_of_its_request_was_not_read() {
+    let shop = shaped(Shape::Sqlite).start().await;
+    let head =
+        "GET /openapi.json HTTP/1.1\r\nhost: shop\r\nconnection: close\r\ncontent-length: 200000\r\n\r\n";
+    let (mut stream, mut answer) =
+        (begin(&shop, &format!("{head}{}", " ".repeat(200_000))).await, Vec::new());
+    stream.read_to_end(&mut answer).await.unwrap();
+    assert!(answer.ends_with(&shop.http.get("/openapi.json").await.body));
+}

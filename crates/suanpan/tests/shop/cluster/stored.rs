@@ -5,9 +5,11 @@ use super::*;
 const FIRST_FORMAT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/1.db");
 
 async fn opens_whole(shape: Shape) {
-    // On the real clock, which is past every deadline in the fixture.
-    let mut shop = Setup { movable_clock: false, ..shaped(shape) }.lay_out().await;
-    let (code, output) = shop.command(&["restore", FIRST_FORMAT]);
+    // The fixture's open orders may pass their deadlines, which changes none of these figures.
+    let mut shop = shaped(shape).lay_out().await;
+    let backup = shop.folder().join("backup.db");
+    std::fs::copy(FIRST_FORMAT, &backup).unwrap();
+    let (code, output) = shop.command(&["restore", backup.to_str().unwrap()]);
     assert_eq!(code, 0, "{output}");
     shop.start().await;
     shop.log_in().await;
@@ -15,7 +17,7 @@ async fn opens_whole(shape: Shape) {
 
     let orders = shop.staff.items("/orders").await;
     let total = |field| orders.iter().map(|order| order.number(field)).sum::<i64>();
-    assert_eq!((orders.len(), total("payable"), total("refunded")), (0, 0, 0));
+    assert_eq!((orders.len(), total("payable"), total("refunded")), (85, 1_610_050, 81_425));
     let invoice = shop.staff.items("/invoices").await.remove(0);
     assert!(
         shop.staff
