@@ -1,7 +1,12 @@
 //! The one door for staff, whether they come by the API or by the console: it checks the permission
 //! that a path needs, and puts every write in the audit log.
 
-use axum::{extract::Request, http::Method, middleware::Next, response::Response};
+use axum::{
+    extract::Request,
+    http::{Method, Uri},
+    middleware::Next,
+    response::Response,
+};
 use contracts::*;
 use kernel::{Result, refuse};
 use serde_json::Value;
@@ -9,6 +14,7 @@ use serde_json::Value;
 use crate::{Audience, Gateway};
 
 const LONGEST_DETAIL: usize = 2_000;
+const LONGEST_ONCE: usize = 64;
 
 /// `path` is what follows `/admin`. A part of the shop that is not listed needs the highest permission.
 pub fn permission_for(path: &str) -> Option<Permission> {
@@ -36,12 +42,12 @@ impl Gateway {
     pub async fn as_staff(
         &self,
         staff: Account,
-        path: String,
-        sent: Value,
+        uri: Uri,
+        mut sent: Value,
         mut request: Request,
         next: Next,
     ) -> Result<Response> {
-        if let Some(permission) = permission_for(path.split_once("/admin").unwrap_or_default().1) {
+        if let Some(permission) = permission_for(uri.path().split_once("/admin").unwrap_or_default().1) {
             require(&staff, permission)?;
         }
         let (method, login) = (request.method().clone(), staff.login.clone());
@@ -50,10 +56,19 @@ impl Gateway {
             return Ok(next.run(request).await);
         }
 
+        let once = sent.as_object_mut().and_then(|fields| fields.remove("_once")).map(|key| key.to_string());
+        let once = once.map(|key| key.chars().take(LONGEST_ONCE).collect());
+        let path = uri.path_and_query().map(ToString::to_string).unwrap_or_default();
         let detail = if sent.is_null() { String::new() } else { without_secrets(sent).to_string() };
         let [path, detail] = [path, detail].map(|text| text.chars().take(LONGEST_DETAIL).collect());
-        let action =
-            StaffAction { staff: login, method: method.to_string(), path, detail, ..StaffAction::default() };
+        let action = StaffAction {
+            staff: login,
+            method: method.to_string(),
+            path,
+            detail,
+            once,
+            ..StaffAction::default()
+        };
         let Ref { id } = self.services.staff_log().begin_staff_action(action).await?;
         let response = next.run(request).await;
         let status = Some(response.status().as_u16().into());
@@ -72,6 +87,21 @@ impl Gateway {
         }
         let key = self.services.api_keys().verify_api_key(ApiKeySecret { key: bearer.into() }).await?;
         Ok(Account { login: format!("key:{}", key.name), permissions: key.permissions, ..Account::default() })
+    }
+
+    /// A stocktake sets stock, which the right to the catalogue does not cover.
+    pub async fn import_products(
+        &self,
+        staff: &Account,
+        import: ProductImport,
+    ) -> Result<ProductImportReport> {
+        if import.stocktake {
+            require(staff, Permission::Stock)?;
+        }
+        self.services
+            .product_files()
+            .import_products(ProductImport { staff: staff.login.clone(), ..import })
+            .await
     }
 
     /// Nobody can give a key more than they have themselves.

@@ -3,20 +3,22 @@
 use std::{
     collections::BTreeMap,
     fmt,
-    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
 };
 
-use kernel::{Clock, Error, Result};
+use kernel::{Clock, Error, ManualTime, Result};
 use parking_lot::Mutex;
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
-use tokio::sync::watch;
 
 /// 2027-01-01T04:00:00Z
 const BEGINNING: i64 = 1_798_776_000_000;
 
 pub struct Chance {
     random: Mutex<Xoshiro256PlusPlus>,
-    time: watch::Sender<i64>,
+    time: Arc<ManualTime>,
     /// In a thousand. Each seed has its own weather.
     fault_rate: AtomicUsize,
     pub tally: Mutex<Tally>,
@@ -26,22 +28,22 @@ impl Chance {
     pub fn new(seed: u64) -> Self {
         Self {
             random: Mutex::new(Xoshiro256PlusPlus::seed_from_u64(seed)),
-            time: watch::Sender::new(BEGINNING),
+            time: ManualTime::starting_at(BEGINNING),
             fault_rate: AtomicUsize::new(0),
             tally: Mutex::default(),
         }
     }
 
     pub fn clock(&self) -> Clock {
-        Clock::Manual(self.time.subscribe())
+        Clock::Manual(self.time.clone())
     }
 
     pub fn now(&self) -> i64 {
-        *self.time.borrow()
+        self.time.now()
     }
 
     pub fn pass(&self, time: i64) {
-        self.time.send_modify(|now| *now += time);
+        self.time.set(self.now() + time);
     }
 
     pub fn below(&self, bound: usize) -> usize {

@@ -99,6 +99,8 @@ mod tests {
 
     #[test]
     fn a_seed_repeats_exactly() {
-        assert_eq!(run(7).unwrap().to_string(), run(7).unwrap().to_string());
+        for seed in 7..10 {
+            assert_eq!(run(seed).unwrap().to_string(), run(seed).unwrap().to_string());
+        }
     }
 }

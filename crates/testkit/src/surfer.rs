@@ -39,13 +39,22 @@ impl Surfer {
 
     /// Sends a page's form as it is shown, but for what is `typed`.
     pub async fn submit(&mut self, path: &str, form: &str, typed: &[(&str, &str)]) -> Reply {
+        let shown = self.form(path, form).await;
+        self.fill_in(path, &shown, typed).await
+    }
+
+    /// The fields of a page's form as it is shown now.
+    pub async fn form(&mut self, path: &str, form: &str) -> Vec<(String, String)> {
         let page = self.get(path).await.page();
         let marker = format!("name=\"_form\" value=\"{form}\"");
         let html = page
             .split("</form>")
             .find(|html| html.contains(&marker))
             .unwrap_or_else(|| panic!("{path} has no {form}"));
-        let shown = fields_of(html.rsplit("<form").next().unwrap());
+        fields_of(html.rsplit("<form").next().unwrap())
+    }
+
+    pub async fn fill_in(&mut self, path: &str, shown: &[(String, String)], typed: &[(&str, &str)]) -> Reply {
         let kept = shown.iter().filter(|(name, _)| typed.iter().all(|field| field.0 != name));
         let fields: Vec<_> =
             kept.map(|(name, value)| (&**name, &**value)).chain(typed.iter().copied()).collect();

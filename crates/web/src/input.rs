@@ -102,7 +102,11 @@ impl Input {
     /// For the audit log. A field that was sent several times has its values joined.
     pub fn to_json(&self) -> serde_json::Value {
         let mut joined = std::collections::BTreeMap::<&str, String>::new();
-        for (name, value) in self.fields.iter().filter(|(name, value)| name != "_page" && !value.is_empty()) {
+        for (name, value) in self
+            .fields
+            .iter()
+            .filter(|(name, value)| !matches!(&**name, "_page" | "_shown") && !value.is_empty())
+        {
             joined.entry(name).and_modify(|all| all.push(' ')).or_default().push_str(value);
         }
         serde_json::json!(joined)

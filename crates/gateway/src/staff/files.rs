@@ -44,12 +44,7 @@ async fn import_products(
     Key(id): Key,
     Json(import): Json<ProductImport>,
 ) -> Answer<ProductImportReport> {
-    Ok(Json(
-        shop.services
-            .product_files()
-            .import_products(ProductImport { id, staff: me.login, ..import })
-            .await?,
-    ))
+    Ok(Json(shop.import_products(&me, ProductImport { id, ..import }).await?))
 }
 
 /// Read how far an import has come

@@ -66,5 +66,5 @@ async fn as_staff(
         sent = serde_json::from_slice(&body).unwrap_or_default();
         *request.body_mut() = body.into();
     }
-    Ok(shop.as_staff(staff, uri.path().into(), sent, request, next).await?)
+    Ok(shop.as_staff(staff, uri, sent, request, next).await?)
 }

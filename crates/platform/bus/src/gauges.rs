@@ -15,8 +15,11 @@ impl Context {
             gauge!("suanpan_outbox_age_seconds", "topic" => topic.name).set(age as f64 / SECOND as f64);
         }
         for group in GROUPS.iter().filter(|group| self.hosted.contains(&group.service)) {
-            let sql = "SELECT COUNT(retry_at), COUNT(*) - COUNT(retry_at) FROM bus_parked WHERE consumer_group = $1";
-            let (retrying, dead): (u32, u32) = self.store.one(sql, params![group.name]).await?;
+            let sql = "SELECT
+                (SELECT COUNT(*) FROM bus_parked WHERE service = $1 AND consumer_group = $2 AND retry_at IS NOT NULL),
+                (SELECT COUNT(*) FROM bus_parked WHERE service = $1 AND consumer_group = $2 AND retry_at IS NULL)";
+            let (retrying, dead): (u32, u32) =
+                self.store.one(sql, params![group.service.name(), group.name]).await?;
             gauge!("suanpan_retrying_messages", "group" => group.name).set(retrying);
             gauge!("suanpan_dead_letters", "group" => group.name).set(dead);
             if let Some(broker) = &self.broker {

@@ -12,7 +12,7 @@ mod task;
 pub mod time;
 pub mod validate;
 
-pub use clock::Clock;
+pub use clock::{Clock, ManualTime};
 pub use error::{Code, Error, OrInternal, Result, Text};
 pub use ids::Ids;
 pub use keys::{Key, digest};

@@ -22,9 +22,11 @@ CREATE TABLE admin_log (
     path       TEXT   NOT NULL,
     detail     TEXT   NOT NULL,
     status     BIGINT,
-    created_at BIGINT NOT NULL
+    created_at BIGINT NOT NULL,
+    once       TEXT
 );
 CREATE INDEX admin_log_by_staff ON admin_log (staff, id);
+CREATE UNIQUE INDEX admin_log_once ON admin_log (once) WHERE once IS NOT NULL;
 
 -- Only the settings that staff have changed. A value is JSON.
 CREATE TABLE admin_settings (

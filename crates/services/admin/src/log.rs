@@ -9,13 +9,21 @@ use crate::AdminService;
 #[async_trait]
 impl StaffLog for AdminService {
     async fn begin_staff_action(&self, action: StaffAction) -> Result<Ref> {
-        let StaffAction { staff, method, path, detail, .. } = action;
+        let StaffAction { staff, method, path, detail, once, .. } = action;
         self.context
             .write(move |tx| async move {
                 let id = tx.next_id();
-                let sql = "INSERT INTO admin_log (id, staff, method, path, detail, created_at)
-                           VALUES ($1, $2, $3, $4, $5, $6)";
-                tx.run(sql, params![id, staff, method, path, detail, tx.now]).await.map(|()| Ref { id })
+                let sql = "INSERT INTO admin_log (id, staff, method, path, detail, created_at, once)
+                           VALUES ($1, $2, $3, $4, $5, $6, $7)
+                           ON CONFLICT (once) WHERE once IS NOT NULL DO NOTHING";
+                if !tx.changed(sql, params![id, staff, method, path, detail, tx.now, once]).await? {
+                    kernel::refuse!(
+                        IdempotencyConflict,
+                        "This form was already sent. Check what came of it before you send it again.",
+                        "该表单已提交过，请先确认结果再重新提交。"
+                    );
+                }
+                Ok(Ref { id })
             })
             .await
     }
@@ -30,7 +38,7 @@ impl StaffLog for AdminService {
     async fn list_staff_actions(&self, query: StaffActionQuery) -> Result<StaffActionList> {
         let window = Window::new(query.cursor, query.limit)?;
         let mut select =
-            Select::new("SELECT id, staff, method, path, detail, status, created_at FROM admin_log");
+            Select::new("SELECT id, staff, method, path, detail, status, created_at, once FROM admin_log");
         select.and_maybe("staff = $", query.staff);
         let rows = select.page(&self.context.store, "id", window.before, window.rows).await?;
         let (items, next_cursor) = window.cut(rows, |action: &StaffAction| action.id);

@@ -36,6 +36,7 @@ impl OrderSearch for AdminService {
         // With a search, the `|| ''` keeps the planner off the status's index.
         let by_status = if text.is_empty() { "status = $" } else { "status || '' = $" };
         select.and_maybe(by_status, query.status.map(|_| query.status().name()));
+        select.and_maybe("member_id = $", query.member_id);
 
         let zone = self.context.services.settings().await?.zone()?;
         if let Some(day) = &query.from {

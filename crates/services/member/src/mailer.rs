@@ -13,8 +13,8 @@ use lettre::{
 use url::Url;
 
 const PATIENCE: Duration = Duration::from_secs(30);
-/// The server will never take this recipient.
-const UNDELIVERABLE: [u16; 4] = [550, 551, 552, 553];
+/// Status codes of RFC 3463 that blame the recipient. A bare 550 can also mean a wrong sender or a denied relay.
+const NO_SUCH_RECIPIENT: [&str; 4] = ["5.1.1 ", "5.1.2 ", "5.1.3 ", "5.1.6 "];
 
 #[derive(Clone)]
 pub struct Mailer {
@@ -67,7 +67,10 @@ impl Mailer {
             .or_internal()?;
         let answered = tokio::time::timeout(PATIENCE, self.transport.send(message)).await;
         match answered.map_err(|_| Error::unavailable("the SMTP server did not answer"))? {
-            Err(error) if error.status().is_some_and(|code| UNDELIVERABLE.contains(&code.into())) => {
+            Err(error)
+                if error.is_permanent()
+                    && NO_SUCH_RECIPIENT.iter().any(|code| error.to_string().contains(code)) =>
+            {
                 tracing::warn!(id, %error, "a mail is undeliverable");
                 Ok(())
             }

@@ -35,7 +35,7 @@ impl Skus for ProductService {
 let old = load(&tx, change.id).await?;
                 let sku = validated(NewSku {
                     code: change.code.unwrap_or(old.code),
-                    options: if change.options.is_empty() { old.options } else { change.options },
+                    options: if change.options.is_empty() && !change.remove_options { old.options } else { change.options },
                     price: change.price.unwrap_or(old.price),
                     weight_grams: change.weight_grams.unwrap_or(old.weight_grams),
                     order_limit: change.order_limit.unwrap_or(old.order_limit),

@@ -121,8 +121,15 @@ impl ShippingService {
         self.advance(id, order.version, None).await?;
         let known = self.number_beforehand(shipment).await?;
         let parcel = Parcel { reference: id, order: &order, tracking_no: known.as_deref() };
-        let tracking_no = self.carrier(&shipment.carrier)?.create_waybill(&parcel).await?;
-        self.advance(id, order.version, Some(tracking_no.clone())).await?;
+        let booking = async {
+            let tracking_no = self.carrier(&shipment.carrier)?.create_waybill(&parcel).await?;
+            self.advance(id, order.version, Some(tracking_no.clone())).await.map(|()| tracking_no)
+        };
+        let booked = booking.await;
+        if booked.is_err() {
+            self.cancel_anew(id).await?;
+        }
+        let tracking_no = booked?;
         let order = orders.mark_shipped(shipment.waybill(tracking_no, staff)).await?;
         self.finish(shipment).await.map(|()| order)
     }
@@ -153,6 +160,13 @@ impl ShippingService {
         if advanced.await? { Ok(()) } else { Err(given_up()) }
     }
 
+    /// If the shipment was given up meanwhile, the carrier may have got the cancellation before the order.
+    async fn cancel_anew(&self, id: i64) -> Result<()> {
+        let sql = "UPDATE shipments SET state = 'cancelling', touched_at = touched_at + 1
+                   WHERE id = $1 AND state IN ('cancelling', 'cancelled')";
+        self.context.write(move |tx| async move { tx.run(sql, params![id]).await }).await
+    }
+
     async fn finish(&self, shipment: &Shipment) -> Result<()> {
         let (id, tracked) = (shipment.id, self.carrier(&shipment.carrier)?.tracks());
         self.context
@@ -170,14 +184,16 @@ impl ShippingService {
     /// Frees the order and cancels the waybill, unless the order says that it has shipped.
     pub(crate) async fn give_up(self, id: i64) -> Result<()> {
         let cancelling = self.context.write(move |tx| async move {
-            tx.optional::<(i64, String, String, Option<String>, bool)>(
+            tx.optional::<(i64, String, String, Option<String>, bool, i64)>(
                 "UPDATE shipments SET state = 'cancelling' WHERE id = $1 AND state IN ('preparing', 'cancelling')
-                 RETURNING order_no, carrier, carrier_name, tracking_no, order_version IS NOT NULL",
+                 RETURNING order_no, carrier, carrier_name, tracking_no, order_version IS NOT NULL, touched_at",
                 params![id],
             )
             .await
         });
-        let Some((order_no, carrier, carrier_name, tracking_no, asked_carrier)) = cancelling.await? else {
+        let Some((order_no, carrier, carrier_name, tracking_no, asked_carrier, touched_at)) =
+            cancelling.await?
+        else {
             return Ok(());
         };
         let shipment = Shipment { id, order_no, carrier, carrier_name, tracking_no };
@@ -187,8 +203,8 @@ impl ShippingService {
         if asked_carrier {
             self.carrier(&shipment.carrier)?.cancel_waybill(id, shipment.tracking_no.as_deref()).await?;
         }
-        let sql = "UPDATE shipments SET state = 'cancelled' WHERE id = $1 AND state = 'cancelling'";
-        self.context.write(move |tx| async move { tx.run(sql, params![id]).await }).await
+        let sql = "UPDATE shipments SET state = 'cancelled' WHERE id = $1 AND state = 'cancelling' AND touched_at = $2";
+        self.context.write(move |tx| async move { tx.run(sql, params![id, touched_at]).await }).await
     }
 }
 

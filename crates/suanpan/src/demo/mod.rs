@@ -9,9 +9,8 @@ use std::net::SocketAddr;
 
 use bus::Context;
 use contracts::*;
-use kernel::{Clock, Key, Result, time::DAY};
+use kernel::{Clock, Key, ManualTime, Result, time::DAY};
 use serde_json::Value;
-use tokio::sync::watch;
 
 use crate::wiring::{self, Surroundings};
 
@@ -29,13 +28,13 @@ struct Stage<'a> {
     services: &'a Directory,
     now: i64,
     /// Absent where the services have clocks of their own.
-    clock: Option<watch::Sender<i64>>,
+    clock: Option<std::sync::Arc<ManualTime>>,
 }
 
 impl Stage<'_> {
     fn go_to(&self, at: i64) {
         if let Some(clock) = &self.clock {
-            clock.send_replace(at.min(self.now));
+            clock.set(at.min(self.now));
         }
     }
 }
@@ -44,10 +43,10 @@ impl Demo {
     /// Gives the orders a past, on a clock of its own. Call it before the workers start, which then catch up.
     pub async fn fill_store(&self, context: &Context, key: Key) -> anyhow::Result<bool> {
         let now = context.clock.now();
-        let (clock, time) = watch::channel(now - (DAYS + 1) * DAY);
+        let clock = ManualTime::starting_at(now - (DAYS + 1) * DAY);
         let past = Context::new(
             context.store.clone(),
-            Clock::Manual(time),
+            Clock::Manual(clock.clone()),
             Default::default(),
             Service::ALL.into(),
             None,

@@ -26,12 +26,12 @@ async fn reset(shop: &Shop, link: &str, password: &str) -> Reply {
 async fn payment_shipment_and_refund_are_each_mailed_once_through_a_faltering_server() {
     let (shop, smtp) = shop_with_mail().await;
     let (sku, member) = (shop.sku(1_250, 9).await, shop.member().await);
-    smtp.refusals.lock().push("451 try later");
+    smtp.refusals.lock().extend(["451 try later", "550 5.7.1 relaying denied"]);
     let order_no = member.buy(&[(&sku, 2)], 2_500).await;
     let parcel = shop.ship(&order_no).await;
     shop.refund(&member, &order_no, &[(1, 1)]).await;
     shop.balanced().await;
-    smtp.refusals.lock().push("550 no such mailbox");
+    smtp.refusals.lock().push("550 5.1.1 no such mailbox");
     member.buy(&[(&sku, 1)], 1_250).await;
     eventually("the refusal", 0, async || smtp.refusals.lock().len()).await;
     shop.balanced().await;

@@ -51,7 +51,7 @@ async fn review(page: Page, Key(after_sale_no): Key) -> Shown {
         AfterSaleCommand { after_sale_no, staff, command: name.into(), ..AfterSaleCommand::default() };
     let mut form =
         Form::new(&page, name, accept).titled(("Decide", "审核")).or("REJECT", ("Reject", "拒绝"), "risky");
-    form.text("note", ("Note to the buyer", "给买家的说明"), &mut command.note).optional();
+    form.area("note", ("Note to the buyer", "给买家的说明"), &mut command.note).optional();
     if case.status() == AfterSaleStatus::AwaitingReceipt {
         form.heading(("Damaged units", "损坏数量"))
             .hint(("They do not go back to stock.", "损坏的商品不退回库存。"));

@@ -1,5 +1,7 @@
 //! Post-purchase cards, and the home page, whose banners are cards too.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use kernel::Result;
 
 use super::{chosen, deleted, editor, saved, scope, store_pictures};
@@ -13,7 +15,7 @@ pub(super) fn routes() -> Routes {
         .route(CAMPAIGNS.0, get(campaigns))
         .route("/admin/campaigns/{id}", both(campaign))
         .route(HOME.0, both(home))
-        .route("/admin/home/{number}", both(banner))
+        .route("/admin/home/{id}", both(banner))
 }
 
 /// Returns the picture that was uploaded, for [`with_picture`].
@@ -124,14 +126,13 @@ async fn home(page: Page) -> Shown {
         page.services().home_page().save_home_content(content).await?;
         return saved(&page, HOME.0);
     }
-    let banners: Vec<_> = (1..).zip(content.banners).collect();
-    let table = Table::of(&banners)
+    let table = Table::of(&content.banners)
         .titled(("Banners", "轮播图"))
-        .bare(|(_, banner)| picture(banner.image_id))
-        .prose(("Title", "标题"), |(number, banner)| {
-            link(format!("/admin/home/{number}"), &banner.title).above(quiet(&banner.text))
+        .bare(|banner| picture(banner.image_id))
+        .prose(("Title", "标题"), |banner| {
+            link(format!("/admin/home/{}", banner_id(banner)), &banner.title).above(quiet(&banner.text))
         })
-        .column(("Link", "链接"), |(_, banner)| code(&banner.link))
+        .column(("Link", "链接"), |banner| code(&banner.link))
         .or(("Without a banner, the home page shows the shop's name.", "未设置轮播图时，首页显示店铺名称。"));
     Screen::new(&page, HOME.1)
         .suggest("/admin/home/new", ("New banner", "新建轮播图"))
@@ -140,21 +141,22 @@ async fn home(page: Page) -> Shown {
         .show()
 }
 
-/// Banners count from 1.
-async fn banner(page: Page, Id(number): Id) -> Shown {
+/// A banner is known by its content, so that a page that has gone stale cannot change another.
+fn banner_id(banner: &Card) -> i64 {
+    (BuildHasherDefault::<DefaultHasher>::new().hash_one(serde_json::json!(banner)) >> 1 | 1) as i64
+}
+
+async fn banner(page: Page, Id(id): Id) -> Shown {
     let mut content = page.services().home_page().get_home_content(Empty {}).await?;
-    let (_, mut banner) = chosen((1..).zip(content.banners.clone()).collect(), number, |it| it.0)?;
+    let mut banner = chosen(content.banners.clone(), id, banner_id)?;
     let mut form = Form::saving(&page);
     let files = card_fields(&mut form, &mut banner);
-    let place = if number == 0 {
-        content.banners.len()..content.banners.len()
-    } else {
-        number as usize - 1..number as usize
-    };
+    let (position, end) = (content.banners.iter().position(|it| banner_id(it) == id), content.banners.len());
+    let place = position.map_or(end..end, |position| position..position + 1);
     let replacement = match page.pressed("delete") {
         Some(_) => None,
         None if form.is_sent()? => Some(with_picture(&page, banner, files).await?),
-        None => return editor(&page, HOME, number, &banner.title).main(form).show(),
+        None => return editor(&page, HOME, id, &banner.title).main(form).show(),
     };
     content.banners.splice(place, replacement);
     page.services().home_page().save_home_content(content).await?;

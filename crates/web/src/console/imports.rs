@@ -26,8 +26,7 @@ async fn upload(page: Page) -> Shown {
 
 async fn preview(page: Page, Key(id): Key) -> Shown {
     let stocktake = page.query.given("stocktake").is_some();
-    let mut import =
-        ProductImport { id, staff: page.me()?.login.clone(), stocktake, ..ProductImport::default() };
+    let mut import = ProductImport { id, stocktake, ..ProductImport::default() };
     let mut form = Form::new(&page, "import", ("Import", "确认导入"));
     form.flag(
         "skip",
@@ -35,7 +34,7 @@ async fn preview(page: Page, Key(id): Key) -> Shown {
         &mut import.skip_bad_rows,
     );
     import.dry_run = !form.is_sent()?;
-    let report = page.services().product_files().import_products(import).await?;
+    let report = page.shop.import_products(page.me()?, import).await?;
     if report.applied {
         let (new, changed) = (report.new_skus, report.changed_skus);
         return page.go_saying(
@@ -65,8 +64,10 @@ async fn preview(page: Page, Key(id): Key) -> Shown {
     let stock = match stocktake {
         true => Cell::from(("Set from the file", "按文件盘点"))
             .above(link(page.link("stocktake", ""), ("Keep it instead", "改为保持不变"))),
-        false => Cell::from(("Kept", "保持不变"))
-            .above(link(page.link("stocktake", "yes"), ("Do a stocktake", "改为盘点"))),
+        false => Cell::from(("Kept", "保持不变")).above(
+            link(page.link("stocktake", "yes"), ("Do a stocktake", "改为盘点"))
+                .when(page.may(Permission::Stock)),
+        ),
     };
     let facts = Facts::titled(("What would happen", "导入概要"))
         .fact(("New products", "新增商品"), report.new_products)

@@ -53,8 +53,9 @@ async fn member(page: Page, Key(member_id): Key) -> Shown {
         None => None,
     };
     let reset = reset.map(|link| {
+        let url = if link.url.starts_with('/') { format!("{}{}", page.address, link.url) } else { link.url };
         Facts::titled(("Give the member this link. It works once.", "请将此链接交给会员，只能使用一次。"))
-            .fact(("Link", "链接"), styled("code secret", link.url))
+            .fact(("Link", "链接"), styled("code secret", url))
             .fact(("Good until", "有效期至"), time(link.expires_at))
     });
 
@@ -63,7 +64,7 @@ async fn member(page: Page, Key(member_id): Key) -> Shown {
     let entries = services.points().list_point_entries(page.paging().of(member_id)).await?;
     let mut orders = Vec::new();
     if page.may(Permission::Orders) {
-        let query = OrderSummaryQuery { q: Some(member.login.clone()), limit: Some(5), ..Default::default() };
+        let query = OrderSummaryQuery { member_id: Some(member_id), limit: Some(5), ..Default::default() };
         orders = services.order_search().list_order_summaries(query).await?.items;
     }
     let facts = Facts::titled(("Standing", "会员信息"))

@@ -62,8 +62,8 @@ pub(crate) fn routes(site: &Site) -> Routes {
 
 async fn guard(page: Page, request: Request, next: Next) -> Shown {
     let sent = request.extensions().get::<Arc<Input>>().map(|form| form.to_json()).unwrap_or_default();
-    let path = request.uri().path().into();
-    Ok(page.shop.as_staff(page.me()?.clone(), path, sent, request, next).await?)
+    let uri = request.uri().clone();
+    Ok(page.shop.as_staff(page.me()?.clone(), uri, sent, request, next).await?)
 }
 
 /// The page that edits one thing of the list at `path`, or makes a new one.

@@ -195,6 +195,7 @@ async fn sku(page: Page, Key(id): Key) -> Shown {
             price,
             weight_grams,
             order_limit,
+            remove_options: sku.options.is_empty(),
             options: sku.options,
         })
         .await?;

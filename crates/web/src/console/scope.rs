@@ -26,9 +26,12 @@ pub(super) async fn product_field(
     form.area("products", label, &mut codes)
         .optional()
         .hint(("One SKU code of each product, a line each", "每行一个商品，填写其任一 SKU 编码"));
+    if !gone.is_empty() {
+        form.boxes("gone", ("Deleted products", "已删除的商品"), &mut gone, Vec::<(i64, Words)>::new());
+    }
     if page.form.is_some() {
         validate::at_most(("products", "商品"), codes.lines().count(), 1_000)?;
-        // Deleted products stay named, or a scope that had no others would widen to everything.
+
         *ids = gone;
         for code in codes.lines().map(str::trim).filter(|code| !code.is_empty()) {
             ids.push(by_code(page, code).await?.product_id);
@@ -38,10 +41,7 @@ pub(super) async fn product_field(
 }
 
 pub(super) async fn fields(page: &Page, form: &mut Form<'_>, slot: &mut Option<Scope>) -> Result<()> {
-    let (scope, mut categories) = (slot.get_or_insert_default(), super::shelves::category_paths(page).await?);
-    let gone: Vec<_> =
-        scope.category_ids.iter().filter(|id| categories.iter().all(|known| known.0 != **id)).collect();
-    categories.extend(gone.into_iter().map(|id| (*id, page.t("A deleted category", "已删除的分类").into())));
+    let (scope, categories) = (slot.get_or_insert_default(), super::shelves::category_paths(page).await?);
     form.heading(("Applies to", "适用范围"))
         .hint(("Choose nothing for all products.", "不选则适用于全部商品。"));
     form.boxes("categories", ("Categories", "分类"), &mut scope.category_ids, categories);

@@ -72,7 +72,7 @@ async fn source(page: Page, Id(id): Id) -> Shown {
     form.text("name", ("Name", "名称"), draft.name.insert(old.name.clone()));
     form.text("url", ("Address", "地址"), draft.url.insert(old.url))
         .hint(("Such as https://erp.example.com", "例如 https://erp.example.com"));
-    form.password("key", ("Key", "密钥"), "off", &mut draft.key)
+    form.password("key", ("Key", "密钥"), "new-password", &mut draft.key)
         .required(id == 0)
         .hint(("It is never shown again.", "保存后不再显示。"));
     form.text("image_path", ("Image path", "图片路径"), draft.image_path.insert(old.image_path))

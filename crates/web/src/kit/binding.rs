@@ -47,7 +47,7 @@ impl Form<'_> {
         show: impl Fn(T) -> String,
         read: impl Fn(&str) -> Result<T>,
     ) -> &mut Field {
-        match self.sent.map(|sent| sent.filled(name).as_deref().map(read).transpose()) {
+        match self.edited(name).map(|sent| sent.filled(name).as_deref().map(read).transpose()) {
             Some(Ok(value)) => slot.set(value),
             Some(Err(error)) => {
                 let (field, cause) = (self.page.phrase(&label), self.page.say(error.message()));
@@ -80,7 +80,7 @@ impl Form<'_> {
         self.string(name, "".into(), Control::Hidden, slot).optional();
     }
 
-    /// `purpose` is `current-password`, `new-password` or `off`.
+    /// `purpose` is `current-password` or `new-password`.
     pub fn password(
         &mut self,
         name: &str,
@@ -200,7 +200,7 @@ impl Form<'_> {
     }
 
     pub fn flag(&mut self, name: &str, label: Words, flag: &mut bool) -> &mut Field {
-        *flag = self.sent.map_or(*flag, |sent| sent.given(name).is_some());
+        *flag = self.edited(name).map_or(*flag, |sent| sent.given(name).is_some());
         self.add(name, label, Control::Flag, flag.then(|| "yes".into()).into_iter().collect())
     }
 
@@ -212,7 +212,14 @@ impl Form<'_> {
         chosen: &mut Vec<T>,
         things: impl IntoIterator<Item = (T, impl Into<Phrase>)>,
     ) -> &mut Field {
-        let listed = things.into_iter().map(|(value, text)| (value.to_string(), text.into())).collect();
+        let mut listed: Vec<(String, Phrase)> =
+            things.into_iter().map(|(value, text)| (value.to_string(), text.into())).collect();
+        // What has been deleted stays ticked, or saving would widen a condition to everything.
+        for value in chosen.iter().map(T::to_string) {
+            if listed.iter().all(|known| known.0 != value) {
+                listed.push((value, ("(deleted)", "（已删除）").into()));
+            }
+        }
         self.many(name, label, Control::Boxes(listed), chosen)
     }
 
@@ -230,16 +237,21 @@ impl Form<'_> {
         control: Control,
         chosen: &mut Vec<T>,
     ) -> &mut Field {
-        if let Some(sent) = self.sent {
+        if let Some(sent) = self.edited(name) {
             *chosen = sent.all(name).filter_map(|value| value.parse().ok()).collect();
         }
         self.add(name, label, control, chosen.iter().map(T::to_string).collect())
     }
 
-    /// Items that are typed with commas or on lines of their own.
+    /// Items that are typed with commas, semicolons or on lines of their own.
     pub fn list(&mut self, name: &str, label: Words, items: &mut Vec<String>) -> &mut Field {
         let split = |text: &str| {
-            let typed = text.split([',', '，', '、', '\n']).map(str::trim).filter(|item| !item.is_empty());
+            // A space separates Chinese names, and belongs to a name such as New York.
+            let items = text.split([',', '，', '、', ';', '；', '\n']).flat_map(|item| {
+                let is_chinese = !item.contains(|it: char| it.is_ascii_alphabetic());
+                item.split(move |it: char| is_chinese && it.is_whitespace())
+            });
+            let typed = items.map(str::trim).filter(|item| !item.is_empty());
             Ok(typed.map(String::from).collect())
         };
         self.bind(

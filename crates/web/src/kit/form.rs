@@ -3,10 +3,14 @@
 //! It posts to the page that it is on. The handler binds each field to its place in a message,
 //! asks [`Form::is_sent`], and either saves the message or shows the form.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use kernel::{Error, Result, refuse};
 
 use super::{Block, Html, Phrase, Words, part};
 use crate::{input::Input, page::Page};
+
+const SAVE: &str = "save";
 
 pub(crate) enum Control {
     /// With its attributes.
@@ -79,6 +83,8 @@ pub(crate) struct Form<'a> {
     /// The value of `_action`, the words and the class of each.
     buttons: Vec<(&'static str, Words, &'static str)>,
     is_folded: bool,
+    /// A fingerprint of each field as it was first shown.
+    shown: Vec<String>,
     pub(super) sent: Option<&'a Input>,
     pub(super) fault: Option<Error>,
 }
@@ -95,13 +101,14 @@ impl<'a> Form<'a> {
             fields,
             buttons: vec![("", submit, "primary")],
             is_folded: false,
+            shown: Vec::new(),
             sent,
             fault,
         }
     }
 
     pub fn saving(page: &'a Page) -> Self {
-        Self::new(page, "save", ("Save", "保存"))
+        Self::new(page, SAVE, ("Save", "保存"))
     }
 
     /// One whose fields are the page's query string.
@@ -151,6 +158,14 @@ impl<'a> Form<'a> {
         self.fault.take().map_or(Ok(true), Err)
     }
 
+    /// What was sent, unless this field was left alone: that must not undo what a colleague has saved since.
+    pub(super) fn edited(&self, name: &str) -> Option<&'a Input> {
+        self.sent.filter(|sent| {
+            let now = fingerprint(name, sent.all(name));
+            sent.all("_shown").all(|shown| shown != now)
+        })
+    }
+
     /// After a refusal, what was typed is shown instead of `values`.
     pub(super) fn add(
         &mut self,
@@ -159,6 +174,12 @@ impl<'a> Form<'a> {
         control: Control,
         values: Vec<String>,
     ) -> &mut Field {
+        if self.name == SAVE && !matches!(control, Control::Hidden | Control::Heading | Control::File(_)) {
+            match self.refused() {
+                Some(typed) => self.shown = typed.all("_shown").map(Into::into).collect(),
+                None => self.shown.push(fingerprint(name, values.iter().map(String::as_str))),
+            }
+        }
         let values = self.refused().map_or(values, |typed| typed.all(name).map(Into::into).collect());
         let is_wide =
             matches!(control, Control::Area | Control::Boxes(_) | Control::Pictures(_) | Control::File(_));
@@ -174,6 +195,11 @@ impl<'a> Form<'a> {
             .filter(|form| form.given("_form") == Some(self.name))
     }
 
+    /// Lets the console refuse a form that is sent twice.
+    fn once(&self) -> String {
+        hex::encode(rand::random::<[u8; 16]>())
+    }
+
     fn has_files(&self) -> bool {
         self.fields.iter().any(|field| matches!(field.control, Control::File(_)))
     }
@@ -184,4 +210,12 @@ impl Block for Form<'_> {
         let form = self;
         part!(page, "kit/form.html", form: Form<'a>)
     }
+}
+
+/// Browsers send boxes in the order of the page, and line ends as CRLF.
+fn fingerprint<'a>(name: &str, values: impl Iterator<Item = &'a str>) -> String {
+    let mut values: Vec<_> =
+        values.filter(|value| !value.is_empty()).map(|value| value.replace('\r', "")).collect();
+    values.sort();
+    format!("{:x}", BuildHasherDefault::<DefaultHasher>::new().hash_one((name, values)))
 }

@@ -22,7 +22,8 @@ async fn open(shop: &mut Shop) {
 #[tokio::test]
 #[ignore = "needs PostgreSQL; scripts/test runs it"]
 async fn a_backup_under_load_is_restored_and_copied_to_postgresql_whole() {
-    let shop = shaped(Shape::Sqlite).with(&["--demo"]).start().await;
+    let shop = shaped(Shape::Sqlite).start().await;
+    let image = shop.staff.send("POST", "/images", crate::imports::PICTURE.to_vec()).await.ok();
     let (sku, members) = (shop.sku(1_000, 100_000).await, shop.members(4).await);
     let unpaid = members[0].order(&[(&sku, 1)], 1_000).await;
     let before = members[0].buy(&[(&sku, 1)], 1_000).await;
@@ -55,7 +56,8 @@ async fn a_backup_under_load_is_restored_and_copied_to_postgresql_whole() {
     // The signing key, the pictures and the waiting messages have come along.
     let member = members[0].at(copied.http.port);
     assert_eq!(member.read(&before).await, members[0].read(&before).await);
-    let picture = format!("/images/{}", shop.api.items("/products").await.last().unwrap().text("image_id"));
+    let picture = format!("/images/{}", image.text("id"));
+    assert_eq!(copied.http.get(&picture).await.status, 200);
     assert_eq!(copied.http.get(&picture).await.body, shop.http.get(&picture).await.body);
     copied.settings(json!({"order_sweep_seconds": DAY})).await;
     copied.advance(30 * MINUTE).await;

@@ -68,6 +68,13 @@ async fn each_kind_of_promotion_is_made_in_the_console_and_prices_an_order() {
         staff.submit("/admin/coupons/new", "save", &[("name", "<Kept>"), ("amount", "1.005")]).await;
     assert_eq!(refused.status, 422);
     assert!(refused.text().contains("Amount off: ") && refused.text().contains("value=\"&#60;Kept&#62;\""));
+    for (value, options) in [("Red", json!([{"name": "Colour", "value": "Red"}])), ("", json!([]))] {
+        staff
+            .submit(&format!("/admin/skus/{sku}"), "save", &[("option1", "Colour"), ("value1", value)])
+            .await
+            .page();
+        assert_eq!(shop.staff.get(&format!("/skus/{sku}")).await.ok()["options"], options);
+    }
     staff.submit("/admin/settings", "save", &[("payment_timeout_seconds", "2H")]).await.page();
     assert_eq!(shop.staff.get("/settings").await.ok()["payment_timeout_seconds"], 7_200);
 }

@@ -3,6 +3,7 @@
 mod browser;
 mod forms;
 mod safety;
+mod stale;
 mod translations;
 
 use std::collections::BTreeMap;

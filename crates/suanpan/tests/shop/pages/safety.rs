@@ -99,3 +99,17 @@ async fn markup_in_any_text_stays_text() {
         assert!(path.contains("/export") || !page.contains("<script>x"), "{path}");
     }
 }
+
+#[tokio::test]
+async fn a_stocktake_needs_the_right_to_stock_and_is_logged_as_one() {
+    let shop = shop().await;
+    let role = shop.create("/roles", json!({"name": "Editor", "permissions": ["catalogue"]})).await;
+    shop.create("/staff", json!({"login": "clerk", "password": PASSWORD, "role_id": role})).await;
+    let file = shop.staff.send("POST", "/imports", "SKU,Name,Price,Stock\nA,Tea,1,7\n").await.ok();
+    let (mut clerk, path) =
+        (shop.surfer_as("/admin/login", "clerk").await, format!("/admin/imports/{}", file.text("id")));
+    clerk.get(&path).await.page();
+    assert_eq!(clerk.post(&format!("{path}?stocktake=yes"), &[("_form", "import")]).await.status, 403);
+    let log = shop.surfer_as("/admin/login", "admin").await.get("/admin/log").await.page();
+    assert!(log.contains("?stocktake=yes"));
+}
