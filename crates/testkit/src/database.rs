@@ -2,10 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use store::Store;
 
 use crate::unique;
+
+/// Creating and dropping a database costs far more than emptying one.
+static EMPTIED: Mutex<Vec<Database>> = Mutex::new(Vec::new());
 
 #[derive(Clone)]
 pub enum Database {
@@ -18,17 +22,28 @@ impl Database {
         Self::Sqlite(folder.join("suanpan.db"))
     }
 
-    /// A new, empty one on a server.
+    /// An empty one on a server.
     pub async fn new_postgres(server: &str) -> Self {
+        if let Some(emptied) = is_shared(server).then(|| EMPTIED.lock().pop()).flatten() {
+            return emptied;
+        }
         let name = format!("shop_{}", unique());
         administer(server, &format!("CREATE DATABASE {name}")).await;
         Self::Postgres(format!("{server}/{name}"))
     }
 
-    pub(crate) async fn remove(&self) {
-        if let Self::Postgres(url) = self {
-            let (server, name) = url.rsplit_once('/').unwrap();
-            administer(server, &format!("DROP DATABASE IF EXISTS {name} WITH (FORCE)")).await;
+    pub(crate) async fn give_back(&self) {
+        let Self::Postgres(url) = self else { return };
+        let (server, name) = url.rsplit_once('/').unwrap();
+        if is_shared(server) {
+            let end_sessions = "SELECT COUNT(pg_terminate_backend(pid)) FROM pg_stat_activity";
+            administer(
+                server,
+                &format!("{end_sessions} WHERE datname = '{name}' AND backend_type = 'client backend'"),
+            )
+            .await;
+            self.run("DROP SCHEMA public CASCADE; CREATE SCHEMA public").await;
+            EMPTIED.lock().push(self.clone());
         }
     }
 
@@ -85,6 +100,11 @@ impl Database {
         })
         .await;
     }
+}
+
+/// Any other server belongs to one test, and goes with it.
+fn is_shared(server: &str) -> bool {
+    std::env::var("SUANPAN_TEST_POSTGRES").is_ok_and(|shared| shared == server)
 }
 
 /// For statements that cannot run in a transaction.

@@ -175,7 +175,7 @@ impl Drop for Shop {
                 scope
                     .spawn(|| {
                         runtime().block_on(futures_util::future::join_all(
-                            self.databases.values().map(Database::remove),
+                            self.databases.values().map(Database::give_back),
                         ))
                     })
                     .join(),
