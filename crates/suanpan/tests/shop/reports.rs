@@ -10,6 +10,8 @@ async fn lists_reports_and_exports_agree_on_the_shops_day() {
     shop.advance((16 * HOUR - 30 - shop.now()).rem_euclid(DAY)).await;
     let before = member.buy(&[(&small, 1)], 1_000).await;
     shop.advance((16 * HOUR - shop.now()).rem_euclid(DAY)).await;
+    // A test begins at noon, so the staff's twelve-hour token is about to run out.
+    shop.log_in().await;
     let after = member.buy(&[(&large, 1)], 2_000).await;
     shop.balanced().await;
 
