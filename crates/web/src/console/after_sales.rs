@@ -51,6 +51,7 @@ async fn review(page: Page, Key(after_sale_no): Key) -> Shown {
         AfterSaleCommand { after_sale_no, staff, command: name.into(), ..AfterSaleCommand::default() };
     let mut form =
         Form::new(&page, name, accept).titled(("Decide", "审核")).or("REJECT", ("Reject", "拒绝"), "risky");
+    // Not a line, in which Enter would approve.
     form.area("note", ("Note to the buyer", "给买家的说明"), &mut command.note).optional();
     if case.status() == AfterSaleStatus::AwaitingReceipt {
         form.heading(("Damaged units", "损坏数量"))
@@ -62,6 +63,7 @@ async fn review(page: Page, Key(after_sale_no): Key) -> Shown {
         }
     }
     if form.is_sent()? {
+        command.note = command.note.split_whitespace().collect::<Vec<_>>().join(" ");
         if form.action() == "REJECT" {
             (command.command, command.damaged) = ("REJECT".into(), Vec::new());
         }
