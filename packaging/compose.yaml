@@ -1,5 +1,5 @@
 # The split shape: a process and a database for each service, with gRPC and RabbitMQ between them.
-# Secrets and further SUANPAN_* options go in .env beside this file; see docs/deployment.md.
+# Secrets and further SUANPAN_* options go in .env beside this file; see docs/installing.md.
 name: suanpan
 
 x-options: &options
