@@ -8,13 +8,10 @@ use axum::{
     response::Response,
 };
 use contracts::*;
-use kernel::{Result, refuse};
+use kernel::{Result, refuse, validate};
 use serde_json::Value;
 
-use crate::{Audience, Gateway};
-
-const LONGEST_DETAIL: usize = 2_000;
-const LONGEST_ONCE: usize = 64;
+use crate::{Audience, Gateway, logged};
 
 /// `path` is what follows `/admin`. A part of the shop that is not listed needs the highest permission.
 pub fn permission_for(path: &str) -> Option<Permission> {
@@ -37,56 +34,58 @@ pub fn permission_for(path: &str) -> Option<Permission> {
     })
 }
 
-impl Gateway {
-    /// `sent` is the request's JSON or form. A write that cannot be logged is not carried out.
-    pub async fn as_staff(
-        &self,
-        staff: Account,
-        uri: Uri,
-        mut sent: Value,
-        mut request: Request,
-        next: Next,
-    ) -> Result<Response> {
-        if let Some(permission) = permission_for(uri.path().split_once("/admin").unwrap_or_default().1) {
-            require(&staff, permission)?;
-        }
-        let (method, login) = (request.method().clone(), staff.login.clone());
-        request.extensions_mut().insert(staff);
-        if matches!(method, Method::GET | Method::HEAD) {
-            return Ok(next.run(request).await);
-        }
+/// Who asks, and what the audit log is told of it.
+pub struct StaffRequest {
+    pub staff: Account,
+    /// If they came with an API key. Two keys can have one name.
+    pub api_key_id: Option<i64>,
+    pub uri: Uri,
+    /// The JSON or the form.
+    pub sent: Value,
+    /// Of one sender's writes with the same key, only the first is carried out.
+    pub idempotency_key: Option<String>,
+}
 
-        let once = sent.as_object_mut().and_then(|fields| fields.remove("_once")).map(|key| key.to_string());
-        let once = once.map(|key| key.chars().take(LONGEST_ONCE).collect());
-        let path = uri.path_and_query().map(ToString::to_string).unwrap_or_default();
-        let detail = if sent.is_null() { String::new() } else { without_secrets(sent).to_string() };
-        let [path, detail] = [path, detail].map(|text| text.chars().take(LONGEST_DETAIL).collect());
-        let action = StaffAction {
-            staff: login,
+impl StaffRequest {
+    fn into_action(self, method: &Method) -> Result<StaffAction> {
+        let Self { staff, api_key_id, uri, sent, idempotency_key } = self;
+        let once = idempotency_key.as_deref().map(validate::idempotency_key).transpose()?.map(|key| {
+            let scoped = format!("{} {} {key}", staff.id, api_key_id.unwrap_or(0));
+            hex::encode(kernel::digest(scoped.as_bytes()))
+        });
+        Ok(StaffAction {
+            staff: staff.login,
             method: method.to_string(),
-            path,
-            detail,
+            path: uri.path_and_query().map(ToString::to_string).unwrap_or_default(),
+            detail: if sent.is_null() { String::new() } else { without_secrets(sent).to_string() },
             once,
             ..StaffAction::default()
-        };
-        let Ref { id } = self.services.staff_log().begin_staff_action(action).await?;
-        let response = next.run(request).await;
-        let status = Some(response.status().as_u16().into());
-        if let Err(error) =
-            self.services.staff_log().end_staff_action(StaffAction { id, status, ..Default::default() }).await
+        })
+    }
+}
+
+impl Gateway {
+    pub async fn as_staff(&self, asked: StaffRequest, mut request: Request, next: Next) -> Result<Response> {
+        if let Some(permission) = permission_for(asked.uri.path().split_once("/admin").unwrap_or_default().1)
         {
-            tracing::warn!(%error, "the outcome of a staff write was not logged");
+            require(&asked.staff, permission)?;
         }
-        Ok(response)
+        request.extensions_mut().insert(asked.staff.clone());
+        if matches!(*request.method(), Method::GET | Method::HEAD) {
+            return Ok(next.run(request).await);
+        }
+        let action = asked.into_action(request.method())?;
+        logged(&self.services, action, next.run(request), |response| response.status().as_u16()).await
     }
 
-    /// By a staff token, or by an API key.
-    pub(crate) async fn staff_or_key(&self, bearer: &str) -> Result<Account> {
+    /// By a staff token, or by an API key, whose id comes too.
+    pub(crate) async fn staff_or_key(&self, bearer: &str) -> Result<(Account, Option<i64>)> {
         if !bearer.starts_with(API_KEY_PREFIX) {
-            return self.authenticate(Audience::Staff, bearer).await;
+            return Ok((self.authenticate(Audience::Staff, bearer).await?, None));
         }
         let key = self.services.api_keys().verify_api_key(ApiKeySecret { key: bearer.into() }).await?;
-        Ok(Account { login: format!("key:{}", key.name), permissions: key.permissions, ..Account::default() })
+        let login = format!("key:{}", key.name);
+        Ok((Account { login, permissions: key.permissions, ..Account::default() }, Some(key.id)))
     }
 
     /// A stocktake sets stock, which the right to the catalogue does not cover.

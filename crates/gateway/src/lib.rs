@@ -3,6 +3,7 @@
 //! [`Gateway`] is also what the pages log people in with, so both obey the same rules.
 
 mod admission;
+mod audit_log;
 mod downloads;
 mod extract;
 mod first_access;
@@ -22,10 +23,11 @@ mod tokens;
 use std::{ops::Deref, sync::Arc};
 
 pub use admission::admit;
+pub use audit_log::logged;
 use axum::{Router, extract::DefaultBodyLimit};
 use contracts::{Directory, topics::Publisher};
 pub use extract::{ClientAddress, Key, Query};
-pub use guard::permission_for;
+pub use guard::{StaffRequest, permission_for};
 use kernel::{Clock, limits, refusal};
 pub use observe::observe;
 pub use problem::Problem;

@@ -49,6 +49,26 @@ pub(crate) fn section(mut routes: Routes, tag: &str, scheme: Option<&str>) -> Ro
     routes
 }
 
+/// Shows the header that the staff's guard reads on every write.
+pub(crate) fn with_idempotency_keys(mut routes: Routes) -> Routes {
+    let header = ParameterBuilder::new()
+        .name("Idempotency-Key")
+        .parameter_in(ParameterIn::Header)
+        .description(Some(
+            "Up to 255 characters. A later write of yours with the same key is not carried out: \
+             it answers `idempotency_conflict`, with the `first_status`.",
+        ))
+        .schema(Some(String::schema()))
+        .build();
+    for item in routes.get_openapi_mut().paths.paths.values_mut() {
+        for write in [&mut item.post, &mut item.put, &mut item.patch, &mut item.delete].into_iter().flatten()
+        {
+            write.parameters.get_or_insert_default().push(header.clone().into());
+        }
+    }
+    routes
+}
+
 /// Content without a schema is a file, and generators of clients need to be told.
 fn describe_as_file(content: &mut RefOr<Content>) {
     if let RefOr::T(Content { schema: schema @ None, .. }) = content {

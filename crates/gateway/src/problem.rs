@@ -14,7 +14,8 @@ pub(crate) type Answer<T> = Result<crate::extract::Json<T>, Problem>;
 
 pub struct Problem(pub Error);
 
-/// Some codes add members: `price_changed` has `quote`, and `out_of_stock` has `sku_id` and `available`.
+/// Some codes add members: `price_changed` has `quote`, `out_of_stock` has `sku_id` and `available`,
+/// and the `idempotency_conflict` of a staff write has `first_status`.
 #[derive(Serialize, ToSchema)]
 #[schema(as = Problem)]
 pub(crate) struct Document<'a> {

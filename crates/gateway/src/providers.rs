@@ -31,7 +31,11 @@ pub(crate) fn routes(gateway: &Gateway) -> Routes {
 /// Take a payment provider's notification
 ///
 /// The request and the answer are in the provider's own format.
-#[utoipa::path(post, path = "/api/v1/payments/notify/{method}", responses((status = OK), (status = BAD_REQUEST)))]
+#[utoipa::path(
+    post,
+    path = "/api/v1/payments/notify/{method}",
+    responses((status = OK), (status = BAD_REQUEST)),
+)]
 async fn receive_notification(
     State(shop): State<Gateway>,
     Key(method): Key<String>,
@@ -56,7 +60,11 @@ async fn get_sandbox_trade(State(shop): State<Gateway>, Key(payment_no): Key) ->
 /// Pay as the buyer would
 ///
 /// It answers after the shop has answered the notification.
-#[utoipa::path(post, path = "/sandbox/payments/{payment_no}/pay", responses((status = OK, body = SandboxTrade)))]
+#[utoipa::path(
+    post,
+    path = "/sandbox/payments/{payment_no}/pay",
+    responses((status = OK, body = SandboxTrade)),
+)]
 async fn pay_in_sandbox(
     State(shop): State<Gateway>,
     Key(payment_no): Key,
@@ -66,7 +74,11 @@ async fn pay_in_sandbox(
 }
 
 /// Send the notification again
-#[utoipa::path(post, path = "/sandbox/payments/{payment_no}/notify", responses((status = OK, body = SandboxTrade)))]
+#[utoipa::path(
+    post,
+    path = "/sandbox/payments/{payment_no}/notify",
+    responses((status = OK, body = SandboxTrade)),
+)]
 async fn notify_from_sandbox(State(shop): State<Gateway>, Key(payment_no): Key) -> Answer<SandboxTrade> {
     Ok(Json(shop.services.sandbox().notify_from_sandbox(PaymentRef { payment_no }).await?))
 }

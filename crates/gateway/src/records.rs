@@ -1,4 +1,5 @@
-//! The records API, for ERPs with an API key. Its errors are `{message, …}`, as such callers expect, not problem documents.
+//! The records API, for ERPs with an API key. Its errors are `{message, …}`, as such callers expect, not
+//! problem documents.
 
 use axum::{
     extract::{DefaultBodyLimit, FromRequestParts, Request},
@@ -105,7 +106,10 @@ async fn with_key(State(shop): State<Gateway>, request: Request, next: Next) -> 
     get,
     path = "/api/v1/records",
     params(FeedQuery, Mode),
-    responses((status = OK, body = FeedPage), (status = "default", description = "A refusal or a failure", body = RecordsError)),
+    responses(
+        (status = OK, body = FeedPage),
+        (status = "default", description = "A refusal or a failure", body = RecordsError),
+    ),
 )]
 async fn read_feed(
     State(shop): State<Gateway>,
@@ -134,7 +138,8 @@ async fn read_feed(
 
 /// Read an order's current snapshot
 ///
-/// All of its records from one instant, by `ID` ascending. It neither reads nor moves a cursor. It honours `If-None-Match`.
+/// All of its records from one instant, by `ID` ascending. It neither reads nor moves a cursor. It honours
+/// `If-None-Match`.
 #[utoipa::path(
     get,
     path = "/api/v1/records/by-order",
@@ -142,7 +147,11 @@ async fn read_feed(
     responses(
         (status = OK, body = OrderSnapshot),
         (status = NOT_MODIFIED, description = "The order still has that ETag"),
-        (status = "default", description = "404: no such order. 409: several orders have the number", body = RecordsError),
+        (
+            status = "default",
+            description = "404: no such order. 409: several orders have the number",
+            body = RecordsError,
+        ),
     ),
 )]
 async fn read_snapshot(
@@ -171,7 +180,10 @@ async fn read_snapshot(
     path = "/api/v1/records/by-order",
     params(SnapshotQuery),
     request_body = BookOrderDraft,
-    responses((status = OK, body = BookOrderWritten), (status = "default", description = "A refusal or a failure", body = RecordsError)),
+    responses(
+        (status = OK, body = BookOrderWritten),
+        (status = "default", description = "A refusal or a failure", body = RecordsError),
+    ),
 )]
 async fn write_book_order(
     State(shop): State<Gateway>,

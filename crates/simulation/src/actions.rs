@@ -151,7 +151,7 @@ async fn open_case(world: &World, order: &Order) -> Result<()> {
         kind: (order.shipped_at.is_some() && !chance.one_in(3)).into(),
         reason: "Changed my mind".into(),
         lines: vec![LineUnits { line_id: line.id, quantity: chance.up_to(line.quantity) }],
-        staff: None,
+        ..NewAfterSale::default()
     };
     if chance.one_in(5) {
         (new.staff, new.lines) = (Some(STAFF.into()), Vec::new());

@@ -42,7 +42,8 @@ impl Transport for Network {
     }
 }
 
-/// A service keeps nothing in memory, so to restart is for its work to stop for good just before or after a commit.
+/// A service keeps nothing in memory, so to restart is for its work to stop for good just before or after a
+/// commit.
 pub fn disk(chance: Arc<Chance>) -> store::Gate {
     Box::new(move || {
         let chance = chance.clone();

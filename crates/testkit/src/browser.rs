@@ -44,7 +44,10 @@ impl Browser {
             "profile.managed_default_content_settings.javascript": if javascript { 1 } else { 2 },
             "download.default_directory": shop.folder(),
         });
-        let capabilities = json!({"goog:chromeOptions": {"args": args, "prefs": prefs}, "goog:loggingPrefs": {"browser": "WARNING"}});
+        let capabilities = json!({
+            "goog:chromeOptions": {"args": args, "prefs": prefs},
+            "goog:loggingPrefs": {"browser": "WARNING"},
+        });
         let session = ClientBuilder::new(HttpConnector::new())
             .capabilities(capabilities.as_object().unwrap().clone())
             .connect(&format!("http://127.0.0.1:{port}"))

@@ -37,7 +37,14 @@ impl Member {
     }
 
     pub fn address(province: &str) -> Value {
-        json!({"name": "收件人", "phone": "13800000000", "province": province, "city": "某市", "district": "某区", "street": "示例路 1 号"})
+        json!({
+            "name": "收件人",
+            "phone": "13800000000",
+            "province": province,
+            "city": "某市",
+            "district": "某区",
+            "street": "示例路 1 号",
+        })
     }
 
     /// A direct order of SKUs and quantities.

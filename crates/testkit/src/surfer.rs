@@ -45,13 +45,9 @@ impl Surfer {
 
     /// The fields of a page's form as it is shown now.
     pub async fn form(&mut self, path: &str, form: &str) -> Vec<(String, String)> {
-        let page = self.get(path).await.page();
-        let marker = format!("name=\"_form\" value=\"{form}\"");
-        let html = page
-            .split("</form>")
-            .find(|html| html.contains(&marker))
-            .unwrap_or_else(|| panic!("{path} has no {form}"));
-        fields_of(html.rsplit("<form").next().unwrap())
+        let reply = self.get(path).await;
+        reply.page();
+        reply.form(form)
     }
 
     pub async fn fill_in(&mut self, path: &str, shown: &[(String, String)], typed: &[(&str, &str)]) -> Reply {
@@ -83,6 +79,15 @@ impl Surfer {
 }
 
 impl Reply {
+    /// The fields of one of the page's forms.
+    pub fn form(&self, name: &str) -> Vec<(String, String)> {
+        let (page, marker) = (self.text(), format!("name=\"_form\" value=\"{name}\""));
+        let html = page.split("</form>").find(|html| html.contains(&marker));
+        fields_of(
+            html.unwrap_or_else(|| panic!("the page has no form {name}")).rsplit("<form").next().unwrap(),
+        )
+    }
+
     /// The text of an answer that must be a page.
     #[track_caller]
     pub fn page(&self) -> String {

@@ -1,5 +1,7 @@
 //! The fields of a form or a query string.
 
+use std::collections::BTreeMap;
+
 use axum::{
     body::{Body, Bytes, to_bytes},
     extract::FromRequestParts,
@@ -14,13 +16,20 @@ use crate::failure::Failure;
 
 #[derive(Default)]
 pub(crate) struct Input {
-    fields: Vec<(String, String)>,
+    /// The values of each name, in the order in which they came.
+    fields: BTreeMap<String, Vec<String>>,
     files: Vec<(String, Bytes)>,
 }
 
 impl Input {
     pub fn parse(encoded: &[u8]) -> Self {
-        Self { fields: form_urlencoded::parse(encoded).into_owned().collect(), files: Vec::new() }
+        let mut input = Self::default();
+        form_urlencoded::parse(encoded).into_owned().for_each(|(name, value)| input.add(name, value));
+        input
+    }
+
+    fn add(&mut self, name: String, value: String) {
+        self.fields.entry(name).or_default().push(value);
     }
 
     pub async fn of_form(body: Body) -> Result<Self> {
@@ -36,7 +45,7 @@ impl Input {
             while let Some(part) = parts.next_field().await? {
                 let name = part.name().unwrap_or_default().to_owned();
                 match part.file_name() {
-                    None => input.fields.push((name, part.text().await?)),
+                    None => input.add(name, part.text().await?),
                     // A file field that was left alone.
                     Some("") => {}
                     Some(_) => input.files.push((name, part.bytes().await?)),
@@ -51,7 +60,7 @@ impl Input {
     }
 
     pub fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> {
-        self.fields.iter().filter(move |(key, _)| key == name).map(|(_, value)| value.as_str())
+        self.fields.get(name).into_iter().flatten().map(String::as_str)
     }
 
     pub fn files<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a [u8]> {
@@ -95,21 +104,19 @@ impl Input {
 
     /// The query string with one field replaced, or removed by an empty value. It starts at the first page.
     pub fn with(&self, name: &str, value: &str) -> String {
-        let others = self.fields.iter().filter(|(key, _)| key != name && key != "cursor");
-        address("", &others.map(|(key, value)| (&**key, &**value)).chain([(name, value)]).collect::<Vec<_>>())
+        let others = self.fields.iter().filter(|(key, _)| *key != name && *key != "cursor");
+        let pairs = others.flat_map(|(key, values)| values.iter().map(move |value| (&**key, &**value)));
+        address("", &pairs.chain([(name, value)]).collect::<Vec<_>>())
     }
 
     /// For the audit log. A field that was sent several times has its values joined.
     pub fn to_json(&self) -> serde_json::Value {
-        let mut joined = std::collections::BTreeMap::<&str, String>::new();
-        for (name, value) in self
-            .fields
-            .iter()
-            .filter(|(name, value)| !matches!(&**name, "_page" | "_shown") && !value.is_empty())
-        {
-            joined.entry(name).and_modify(|all| all.push(' ')).or_default().push_str(value);
-        }
-        serde_json::json!(joined)
+        let own = self.fields.keys().filter(|name| !matches!(name.as_str(), "_page" | "_shown" | "_once"));
+        let joined = own.filter_map(|name| {
+            let values: Vec<_> = self.all(name).filter(|value| !value.is_empty()).collect();
+            (!values.is_empty()).then(|| (name, values.join(" ")))
+        });
+        joined.collect()
     }
 }
 

@@ -120,7 +120,8 @@ pub(crate) async fn open_case(page: &Page, request: OrderRef) -> Shown {
         }
     }
 
-    let mut new = NewAfterSale { member_id, staff, order_no, ..NewAfterSale::default() };
+    let idempotency_key = page.idempotency_key();
+    let mut new = NewAfterSale { member_id, staff, order_no, idempotency_key, ..NewAfterSale::default() };
     let mut form = Form::new(page, "case", ("Submit", "提交"));
     let kinds = if order.shipped_at.is_some() { AfterSaleKind::ALL } else { &[AfterSaleKind::RefundOnly] };
     form.choice("kind", ("Kind", "售后类型"), &mut new.kind, kinds);

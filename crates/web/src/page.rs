@@ -143,6 +143,11 @@ impl Page {
         self.form.as_ref().filter(|form| form.given("_form") == Some(name))?.id("id")
     }
 
+    /// It is the same only when one showing of a form is sent again.
+    pub fn idempotency_key(&self) -> Option<String> {
+        self.form.as_ref()?.filled("_once")
+    }
+
     pub fn cursor(&self) -> Option<i64> {
         self.query.id("cursor")
     }

@@ -1,8 +1,8 @@
 //! A member's after-sales and invoices.
 
-use axum::response::Response;
+use axum::{http::HeaderMap, response::Response};
 
-use crate::prelude::*;
+use crate::{extract::idempotency_key, prelude::*};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -17,13 +17,22 @@ pub(super) fn routes() -> Routes {
 }
 
 /// Ask for a refund, or to return goods
-#[utoipa::path(post, path = "/after-sales", responses((status = OK, body = AfterSale)))]
+///
+/// A repeat with the same key, for the same order, returns the same case.
+#[utoipa::path(
+    post,
+    path = "/after-sales",
+    params(("Idempotency-Key" = Option<String>, Header, description = "Up to 255 characters")),
+    responses((status = OK, body = AfterSale)),
+)]
 async fn create_after_sale(
     State(shop): State<Gateway>,
     Extension(me): Extension<Account>,
+    headers: HeaderMap,
     Json(new): Json<NewAfterSale>,
 ) -> Answer<AfterSale> {
-    Ok(Json(shop.services.after_sales().create_after_sale(NewAfterSale { member_id: me.id, ..new }).await?))
+    let new = NewAfterSale { member_id: me.id, idempotency_key: idempotency_key(&headers), ..new };
+    Ok(Json(shop.services.after_sales().create_after_sale(new).await?))
 }
 
 /// List your after-sales
@@ -123,7 +132,11 @@ async fn get_my_invoice(
 }
 
 /// Download an invoice
-#[utoipa::path(get, path = "/invoices/{invoice_no}/pdf", responses((status = OK, content_type = "application/pdf")))]
+#[utoipa::path(
+    get,
+    path = "/invoices/{invoice_no}/pdf",
+    responses((status = OK, content_type = "application/pdf")),
+)]
 async fn download_my_invoice(
     State(shop): State<Gateway>,
     Extension(me): Extension<Account>,

@@ -1,6 +1,8 @@
 //! A member's orders, from placing to receipt.
 
-use crate::prelude::*;
+use axum::http::HeaderMap;
+
+use crate::{extract::idempotency_key, prelude::*};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -27,11 +29,11 @@ pub(super) fn routes() -> Routes {
 async fn submit(
     State(shop): State<Gateway>,
     Extension(me): Extension<Account>,
-    headers: axum::http::HeaderMap,
+    headers: HeaderMap,
     Json(basket): Json<Basket>,
 ) -> Answer<Order> {
-    let key = headers.get("idempotency-key").map(|key| String::from_utf8_lossy(key.as_bytes()).into());
-    Ok(Json(shop.submit(&me, Basket { idempotency_key: key.unwrap_or_default(), ..basket }).await?))
+    let idempotency_key = idempotency_key(&headers).unwrap_or_default();
+    Ok(Json(shop.submit(&me, Basket { idempotency_key, ..basket }).await?))
 }
 
 /// List your orders

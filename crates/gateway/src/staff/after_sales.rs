@@ -119,7 +119,11 @@ async fn get_invoice(State(shop): State<Gateway>, Key(invoice_no): Key) -> Answe
 }
 
 /// Download an invoice
-#[utoipa::path(get, path = "/invoices/{invoice_no}/pdf", responses((status = OK, content_type = "application/pdf")))]
+#[utoipa::path(
+    get,
+    path = "/invoices/{invoice_no}/pdf",
+    responses((status = OK, content_type = "application/pdf")),
+)]
 async fn download_invoice(State(shop): State<Gateway>, Key(invoice_no): Key) -> Result<Response, Problem> {
     Ok(shop.invoice_download(InvoiceRef { invoice_no, member_id: None }).await?)
 }

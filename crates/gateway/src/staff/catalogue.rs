@@ -139,7 +139,12 @@ async fn delete_category(State(shop): State<Gateway>, Key(id): Key) -> Result<No
 }
 
 /// List stock levels, or find a SKU by its code
-#[utoipa::path(get, path = "/stock", params(StockLevelQuery), responses((status = OK, body = StockLevelList)))]
+#[utoipa::path(
+    get,
+    path = "/stock",
+    params(StockLevelQuery),
+    responses((status = OK, body = StockLevelList)),
+)]
 async fn list_stock_levels(
     State(shop): State<Gateway>,
     Query(query): Query<StockLevelQuery>,

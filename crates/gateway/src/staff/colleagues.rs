@@ -59,7 +59,12 @@ async fn delete_role(State(shop): State<Gateway>, Key(id): Key) -> Result<NoCont
 }
 
 /// List staff's writes
-#[utoipa::path(get, path = "/log", params(StaffActionQuery), responses((status = OK, body = StaffActionList)))]
+#[utoipa::path(
+    get,
+    path = "/log",
+    params(StaffActionQuery),
+    responses((status = OK, body = StaffActionList)),
+)]
 async fn list_staff_actions(
     State(shop): State<Gateway>,
     Query(query): Query<StaffActionQuery>,

@@ -17,7 +17,12 @@ pub(super) fn routes() -> Routes {
 /// Upload a picture
 ///
 /// The body is a JPEG, PNG, WebP or GIF file. It is resized, and then served at `/images/{id}`.
-#[utoipa::path(post, path = "/images", request_body(content_type = "application/octet-stream"), responses((status = OK, body = Ref)))]
+#[utoipa::path(
+    post,
+    path = "/images",
+    request_body(content_type = "application/octet-stream"),
+    responses((status = OK, body = Ref)),
+)]
 async fn upload_image(
     State(shop): State<Gateway>,
     Body(file): Body<{ limits::UPLOAD_BYTES }>,
@@ -28,7 +33,12 @@ async fn upload_image(
 /// Upload a file of products
 ///
 /// The body is CSV or XLSX. Nothing changes until it is imported.
-#[utoipa::path(post, path = "/imports", request_body(content_type = "application/octet-stream"), responses((status = OK, body = Ref)))]
+#[utoipa::path(
+    post,
+    path = "/imports",
+    request_body(content_type = "application/octet-stream"),
+    responses((status = OK, body = Ref)),
+)]
 async fn upload_product_file(
     State(shop): State<Gateway>,
     Body(file): Body<{ limits::UPLOAD_BYTES }>,

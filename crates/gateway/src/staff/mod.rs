@@ -14,19 +14,21 @@ mod promotions;
 mod records;
 
 use axum::{
-    extract::{FromRequest, OriginalUri, Request},
-    http::header::CONTENT_LENGTH,
+    body::Body,
+    extract::{OriginalUri, Request},
     middleware::{Next, from_fn_with_state},
     response::Response,
 };
+use futures_util::{StreamExt, stream};
 
 use crate::{
-    extract::{Body, bearer_token},
-    openapi::section,
+    StaffRequest,
+    extract::{bearer_token, idempotency_key},
+    openapi::{section, with_idempotency_keys},
     prelude::*,
 };
 
-const LARGEST_LOGGED_BODY: u64 = 64 << 10;
+const LARGEST_LOGGED_BODY: usize = 64 << 10;
 
 pub(crate) fn routes(gateway: &Gateway) -> Routes {
     let sections = [
@@ -48,8 +50,8 @@ pub(crate) fn routes(gateway: &Gateway) -> Routes {
         .into_iter()
         .fold(Routes::new(), |all, (tag, routes)| all.merge(section(routes, tag, Some("staff"))))
         .route_layer(from_fn_with_state(gateway.clone(), as_staff));
-    Routes::new()
-        .nest("/api/v1/admin", section(account::open_routes(), "Staff: account", None).merge(guarded))
+    let open = section(account::open_routes(), "Staff: account", None);
+    Routes::new().nest("/api/v1/admin", open.merge(with_idempotency_keys(guarded)))
 }
 
 async fn as_staff(
@@ -58,13 +60,24 @@ async fn as_staff(
     mut request: Request,
     next: Next,
 ) -> Result<Response, Problem> {
-    let staff = shop.staff_or_key(bearer_token(request.headers())).await?;
-    let mut sent = serde_json::Value::Null;
-    let length = request.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
-    if length.is_some_and(|bytes| (1..=LARGEST_LOGGED_BODY).contains(&bytes)) {
-        let Body(body) = <Body>::from_request(Request::new(std::mem::take(request.body_mut())), &()).await?;
-        sent = serde_json::from_slice(&body).unwrap_or_default();
-        *request.body_mut() = body.into();
+    let (staff, api_key_id) = shop.staff_or_key(bearer_token(request.headers())).await?;
+    let sent = peek_at_json(request.body_mut()).await;
+    let idempotency_key = idempotency_key(request.headers());
+    Ok(shop.as_staff(StaffRequest { staff, api_key_id, uri, sent, idempotency_key }, request, next).await?)
+}
+
+/// Null for a file or a large body. Whatever is read is put back for the handler, a failure too.
+async fn peek_at_json(body: &mut Body) -> serde_json::Value {
+    let mut rest = std::mem::take(body).into_data_stream().fuse();
+    let (mut start, mut failure) = (Vec::new(), None);
+    while start.len() <= LARGEST_LOGGED_BODY && failure.is_none() {
+        match rest.next().await {
+            Some(Ok(piece)) => start.extend_from_slice(&piece),
+            Some(Err(error)) => failure = Some(Err(error)),
+            None => break,
+        }
     }
-    Ok(shop.as_staff(staff, uri, sent, request, next).await?)
+    let json = rest.is_done().then(|| serde_json::from_slice(&start).ok()).flatten();
+    *body = Body::from_stream(stream::iter([Ok(start.into())].into_iter().chain(failure)).chain(rest));
+    json.unwrap_or_default()
 }

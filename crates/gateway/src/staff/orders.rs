@@ -168,7 +168,12 @@ async fn dismiss_mismatch(State(shop): State<Gateway>, Key(id): Key) -> Result<N
 }
 
 /// Export orders as CSV, a row for each line
-#[utoipa::path(get, path = "/orders/export", params(OrderSummaryQuery), responses((status = OK, content_type = "text/csv")))]
+#[utoipa::path(
+    get,
+    path = "/orders/export",
+    params(OrderSummaryQuery),
+    responses((status = OK, content_type = "text/csv")),
+)]
 async fn export_orders(
     State(shop): State<Gateway>,
     Query(query): Query<OrderSummaryQuery>,

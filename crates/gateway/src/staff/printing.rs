@@ -87,7 +87,12 @@ async fn reconcile_source(
 }
 
 /// List printing orders, without their jobs
-#[utoipa::path(get, path = "/orders", params(PrintingOrderListQuery), responses((status = OK, body = PrintingOrderList)))]
+#[utoipa::path(
+    get,
+    path = "/orders",
+    params(PrintingOrderListQuery),
+    responses((status = OK, body = PrintingOrderList)),
+)]
 async fn list_printing_orders(
     State(shop): State<Gateway>,
     Query(query): Query<PrintingOrderListQuery>,
@@ -112,7 +117,11 @@ async fn get_printing_order(
 }
 
 /// Make an order equal to its source's snapshot, or preview the difference
-#[utoipa::path(post, path = "/sources/{id}/orders/{external_order_id}/resync", responses((status = OK, body = OrderDifference)))]
+#[utoipa::path(
+    post,
+    path = "/sources/{id}/orders/{external_order_id}/resync",
+    responses((status = OK, body = OrderDifference)),
+)]
 async fn resync_order(
     State(shop): State<Gateway>,
     Extension(staff): Extension<Account>,
@@ -146,7 +155,12 @@ async fn get_printing_image(State(shop): State<Gateway>, Key(id): Key) -> Result
 }
 
 /// List the open failures
-#[utoipa::path(get, path = "/failures", params(PrintingFailureQuery), responses((status = OK, body = PrintingFailureList)))]
+#[utoipa::path(
+    get,
+    path = "/failures",
+    params(PrintingFailureQuery),
+    responses((status = OK, body = PrintingFailureList)),
+)]
 async fn list_printing_failures(
     State(shop): State<Gateway>,
     Query(query): Query<PrintingFailureQuery>,

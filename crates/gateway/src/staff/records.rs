@@ -44,7 +44,12 @@ async fn list_books(State(shop): State<Gateway>) -> Answer<BookList> {
 }
 
 /// List a book's orders, the last changed first
-#[utoipa::path(get, path = "/books/{book}/orders", params(BookOrderQuery), responses((status = OK, body = BookOrderList)))]
+#[utoipa::path(
+    get,
+    path = "/books/{book}/orders",
+    params(BookOrderQuery),
+    responses((status = OK, body = BookOrderList)),
+)]
 async fn list_book_orders(
     State(shop): State<Gateway>,
     Key(book): Key<String>,

@@ -33,3 +33,9 @@ impl Key {
 pub fn digest(bytes: &[u8]) -> Vec<u8> {
     digest::digest(&digest::SHA256, bytes).as_ref().to_vec()
 }
+
+/// A positive number that stands for some text, the same in every process and version. It guards no secret.
+pub fn fingerprint(text: &str) -> i64 {
+    let first = *digest(text.as_bytes()).first_chunk().expect("a digest has 32 bytes");
+    (i64::from_be_bytes(first) & i64::MAX).max(1)
+}

@@ -15,7 +15,7 @@ pub mod validate;
 pub use clock::{Clock, ManualTime};
 pub use error::{Code, Error, OrInternal, Result, Text};
 pub use ids::Ids;
-pub use keys::{Key, digest};
+pub use keys::{Key, digest, fingerprint};
 pub use money::{Currency, Money};
 pub use shares::{percent_of, share_of_first, spread};
 pub use task::{heavy, to_the_end};

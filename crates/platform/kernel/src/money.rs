@@ -34,10 +34,6 @@ impl Money {
         Self::new(self.0 + other.0)
     }
 
-    pub fn minus(self, other: Self) -> Result<Self> {
-        Self::new(self.0 - other.0)
-    }
-
     pub fn times(self, quantity: i64) -> Result<Self> {
         Self::within_range(i128::from(self.0) * i128::from(quantity))
     }

@@ -49,6 +49,10 @@ pub fn within((en, zh): Field, number: i64, range: RangeInclusive<i64>) -> Resul
     Ok(number)
 }
 
+pub fn idempotency_key(key: &str) -> Result<String> {
+    required(("Idempotency-Key header", "幂等键"), key, 255)
+}
+
 pub fn quantity(quantity: i64) -> Result<i64> {
     within(("quantity", "数量"), quantity, 1..=limits::QUANTITY)
 }

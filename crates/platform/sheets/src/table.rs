@@ -26,7 +26,8 @@ pub struct Row {
 }
 
 impl Header {
-    /// The column with the first of these names that the file has. Letter case, width, spaces and punctuation do not count.
+    /// The column with the first of these names that the file has. Letter case, width, spaces and punctuation
+    /// do not count.
     pub fn find(&self, names: &[&str]) -> Result<Option<usize>> {
         let keys: Vec<_> = self.names.iter().map(|name| key(name)).collect();
         for name in names {

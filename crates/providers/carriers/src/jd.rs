@@ -5,7 +5,7 @@ use contracts::{Address, ParcelState, TrackingEvent, async_trait};
 use futures_util::future::try_join_all;
 use kernel::{Clock, OrInternal, Result};
 use md5::{Digest, Md5};
-use outside::{Endpoint, Party, china, text, twice};
+use outside::{Endpoint, Party, Refusal, china, text, twice};
 use serde_json::{Value, json};
 
 use crate::{
@@ -37,11 +37,6 @@ pub struct Jd {
     credentials: Credentials,
     sender: Sender,
     party: Party,
-}
-
-struct Refusal {
-    code: String,
-    reason: String,
 }
 
 impl Jd {
@@ -158,7 +153,12 @@ impl Carrier for Jd {
 
     async fn cancel_waybill(&self, _: i64, tracking_no: Option<&str>) -> Result<()> {
         let Some(number) = tracking_no else { return Ok(()) };
-        let request = json!({"waybillCode": number, "cancelReason": "商家取消发货", "cancelReasonCode": "1", "cancelType": 1});
+        let request = json!({
+            "waybillCode": number,
+            "cancelReason": "商家取消发货",
+            "cancelReasonCode": "1",
+            "cancelType": 1,
+        });
         match self.call("cancel", request).await? {
             Err(refusal)
                 if refusal.code != NO_SUCH_ORDER

@@ -4,7 +4,7 @@ use base64::prelude::*;
 use contracts::{Address, ParcelState, TrackingEvent, async_trait};
 use kernel::{Clock, Result};
 use md5::{Digest, Md5};
-use outside::{Endpoint, Party, text, twice};
+use outside::{Endpoint, Party, Refusal, text, twice};
 use serde_json::{Value, json};
 use url::form_urlencoded;
 
@@ -38,11 +38,6 @@ pub struct Sf {
     credentials: Credentials,
     sender: Sender,
     party: Party,
-}
-
-struct Refusal {
-    code: String,
-    reason: String,
 }
 
 impl Sf {
@@ -145,7 +140,12 @@ impl Carrier for Sf {
         for batch in parcels.chunks(MOST_PER_QUERY) {
             // Asking by our own numbers needs neither a monthly card nor the buyer's phone number.
             let references: Vec<_> = batch.iter().map(|parcel| parcel.reference.to_string()).collect();
-            let request = json!({"language": "zh-CN", "trackingType": 2, "trackingNumber": references, "methodType": 1});
+            let request = json!({
+                "language": "zh-CN",
+                "trackingType": 2,
+                "trackingNumber": references,
+                "methodType": 1,
+            });
             let found = twice(|| self.call("EXP_RECE_SEARCH_ROUTES", &request)).await?;
             let found = found.map_err(|refusal| self.party.refused(refusal.reason))?;
             for parcel in batch {

@@ -104,7 +104,8 @@ impl Carrier for Sto {
             "remark": packing_list(&goods),
             "customer": {"siteCode": site_code, "customerName": customer, "sitePwd": site_password},
         });
-        // If STO refuses a repeat instead of answering it, giving the shipment up cancels the first by its reference.
+        // If STO refuses a repeat instead of answering it, giving the shipment up cancels the first by its
+        // reference.
         let number = text(&twice(|| self.call(CREATE, &request)).await?["waybillNo"]);
         if number.is_empty() { Err(self.party.unknown("an order without a waybill")) } else { Ok(number) }
     }

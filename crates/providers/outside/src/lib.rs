@@ -44,6 +44,12 @@ pub struct Answer {
     pub body: Vec<u8>,
 }
 
+/// A definite no, in the party's own terms. Some of them mean that the work is done already.
+pub struct Refusal {
+    pub code: String,
+    pub reason: String,
+}
+
 impl Party {
     /// The `secrets` are struck from every error, since gateways quote what they were sent.
     pub fn new(name: (&'static str, &'static str), endpoint: Endpoint, secrets: &[&str]) -> Result<Self> {

@@ -1,6 +1,7 @@
 //! The back office (管理端): staff, settings, the order projection and the audit.
 
 mod audit;
+mod export;
 mod log;
 mod projection;
 mod roles;

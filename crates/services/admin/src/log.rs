@@ -1,7 +1,7 @@
 //! The audit log of staff's writes. It is never pruned.
 
 use contracts::*;
-use kernel::Result;
+use kernel::{Result, refusal};
 use store::{Select, params};
 
 use crate::AdminService;
@@ -16,14 +16,17 @@ impl StaffLog for AdminService {
                 let sql = "INSERT INTO admin_log (id, staff, method, path, detail, created_at, once)
                            VALUES ($1, $2, $3, $4, $5, $6, $7)
                            ON CONFLICT (once) WHERE once IS NOT NULL DO NOTHING";
-                if !tx.changed(sql, params![id, staff, method, path, detail, tx.now, once]).await? {
-                    kernel::refuse!(
-                        IdempotencyConflict,
-                        "This form was already sent. Check what came of it before you send it again.",
-                        "该表单已提交过，请先确认结果再重新提交。"
-                    );
+                if tx.changed(sql, params![id, staff, method, path, detail, tx.now, once.as_ref()]).await? {
+                    return Ok(Ref { id });
                 }
-                Ok(Ref { id })
+                let sql = "SELECT status FROM admin_log WHERE once = $1";
+                let (first_status,): (Option<i64>,) = tx.one(sql, params![once]).await?;
+                let repeat = refusal!(
+                    IdempotencyConflict,
+                    "This was already sent. Check what came of it before you send it again.",
+                    "该请求已提交过，请先确认结果再重新提交。"
+                );
+                Err(repeat.with("first_status", first_status))
             })
             .await
     }
@@ -38,7 +41,7 @@ impl StaffLog for AdminService {
     async fn list_staff_actions(&self, query: StaffActionQuery) -> Result<StaffActionList> {
         let window = Window::new(query.cursor, query.limit)?;
         let mut select =
-            Select::new("SELECT id, staff, method, path, detail, status, created_at, once FROM admin_log");
+            Select::new("SELECT id, staff, method, path, detail, status, created_at FROM admin_log");
         select.and_maybe("staff = $", query.staff);
         let rows = select.page(&self.context.store, "id", window.before, window.rows).await?;
         let (items, next_cursor) = window.cut(rows, |action: &StaffAction| action.id);

@@ -63,8 +63,8 @@ impl Reports for AdminService {
             let span = zone.span(&day)?;
             let sql =
                 "SELECT CAST(COALESCE(SUM(orders), 0) AS BIGINT), CAST(COALESCE(SUM(paid), 0) AS BIGINT),
-                              CAST(COALESCE(SUM(refunded), 0) AS BIGINT)
-                       FROM admin_sales WHERE quarter >= $1 AND quarter < $2";
+                        CAST(COALESCE(SUM(refunded), 0) AS BIGINT)
+                 FROM admin_sales WHERE quarter >= $1 AND quarter < $2";
             let (orders, paid, refunded) =
                 db.one(sql, params![span.start / QUARTER, span.end / QUARTER]).await?;
             days.push(DaySales { day, orders, paid, refunded });
@@ -93,7 +93,8 @@ impl Reports for AdminService {
 
 /// Product ids and units. There are some to spare, for those that are no longer on sale.
 async fn most_sold(db: &Db) -> Result<Vec<(i64, i64)>> {
-    let sql = "SELECT sold, paid_at IS NOT NULL FROM admin_orders WHERE order_no > 0 ORDER BY order_no DESC LIMIT $1";
+    let sql = "SELECT sold, paid_at IS NOT NULL FROM admin_orders WHERE order_no > 0
+               ORDER BY order_no DESC LIMIT $1";
     let mut units = HashMap::<i64, i64>::new();
     db.for_each(sql, params![RECENT_ORDERS], |(sold, is_paid): (Vec<(i64, i64)>, bool)| {
         for (product_id, count) in sold.into_iter().filter(|(_, count)| is_paid && *count > 0) {

@@ -26,13 +26,16 @@ impl ShopSettings for AdminService {
                 refuse!(InUse, "The currency is fixed once an order exists.", "已有订单，不能再更改货币。");
             }
         }
-        self.context.write(move |tx| async move {
-            for (name, value) in changes {
-                let sql = "INSERT INTO admin_settings (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2";
-                tx.run(sql, params![name, value.to_string()]).await?;
-            }
-            load(&tx).await
-        }).await
+        self.context
+            .write(move |tx| async move {
+                for (name, value) in changes {
+                    let sql = "INSERT INTO admin_settings (name, value) VALUES ($1, $2)
+                               ON CONFLICT (name) DO UPDATE SET value = $2";
+                    tx.run(sql, params![name, value.to_string()]).await?;
+                }
+                load(&tx).await
+            })
+            .await
     }
 }
 

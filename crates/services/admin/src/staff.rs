@@ -59,7 +59,8 @@ impl Staff for AdminService {
         let (login, hash) = (normal_login(&credentials.login), password::hash(credentials.password).await?);
         self.context
             .write(move |tx| async move {
-                let sql = "UPDATE admin_staff SET password_hash = $2, token_epoch = token_epoch + 1, disabled = FALSE
+                let sql = "UPDATE admin_staff
+                           SET password_hash = $2, token_epoch = token_epoch + 1, disabled = FALSE
                            WHERE login = $1 RETURNING id";
                 let id = tx.optional(sql, params![&login, hash]).await?.ok_or_else(|| not_found(&login))?;
                 account(&tx, id).await
@@ -88,21 +89,27 @@ impl Staff for AdminService {
                     }
                     validate::at_most(("staff accounts", "员工账号"), known.len() + 1, MOST_COLLEAGUES)?;
                     id = tx.next_id();
-                    let sql = "INSERT INTO admin_staff (id, login, password_hash, role_id) VALUES ($1, $2, '', $3)";
+                    let sql = "INSERT INTO admin_staff (id, login, password_hash, role_id)
+                               VALUES ($1, $2, '', $3)";
                     tx.run(sql, params![id, &login, role_id]).await?;
                 } else if !known.iter().any(|other| other.id == id && other.login == login) {
                     return Err(not_found(&login));
                 }
                 let ends_tokens = i64::from(hash.is_some() || disabled);
                 tx.run(
-                    "UPDATE admin_staff SET role_id = $2, disabled = $3, password_hash = COALESCE($4, password_hash),
-                                            token_epoch = token_epoch + $5
+                    "UPDATE admin_staff
+                     SET role_id = $2, disabled = $3, password_hash = COALESCE($4, password_hash),
+                         token_epoch = token_epoch + $5
                      WHERE id = $1",
                     params![id, role_id, disabled, hash, ends_tokens],
                 )
                 .await?;
                 if !all(&tx).await?.iter().any(|other| other.role_id == OWNER && !other.disabled) {
-                    refuse!(InUse, "The shop must keep an owner who can log in.", "店铺必须保留一个可登录的店主账号。");
+                    refuse!(
+                        InUse,
+                        "The shop must keep an owner who can log in.",
+                        "店铺必须保留一个可登录的店主账号。"
+                    );
                 }
                 Ok(Colleague { id, login, password: None, role_id, disabled })
             })

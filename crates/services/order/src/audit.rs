@@ -26,22 +26,27 @@ const RULES: &[Rule] = &[
     },
     Rule {
         kind: "order",
-        broken_by: "SELECT 'order ' || o.order_no, 'its history does not end at ' || o.status || ', version ' || o.version
-                    FROM orders o LEFT JOIN order_history h ON h.order_no = o.order_no AND h.version = o.version
+        broken_by: "SELECT 'order ' || o.order_no,
+                           'its history does not end at ' || o.status || ', version ' || o.version
+                    FROM orders o
+                    LEFT JOIN order_history h ON h.order_no = o.order_no AND h.version = o.version
                     WHERE h.status IS NULL OR h.status <> o.status",
     },
     Rule {
         kind: "payment",
-        broken_by: "SELECT 'order ' || order_no, 'payments brought ' || received || ', but should have brought ' || owed
+        broken_by: "SELECT 'order ' || order_no,
+                           'payments brought ' || received || ', but should have brought ' || owed
                     FROM (SELECT o.order_no, COALESCE(SUM(p.amount), 0) AS received,
                                  CASE WHEN o.paid_at IS NULL THEN 0 ELSE o.payable END AS owed
-                          FROM orders o LEFT JOIN order_payments p ON p.order_no = o.order_no AND p.status = 'succeeded'
+                          FROM orders o
+                          LEFT JOIN order_payments p ON p.order_no = o.order_no AND p.status = 'succeeded'
                           GROUP BY o.order_no) AS takings
                     WHERE received <> owed",
     },
     Rule {
         kind: "refund",
-        broken_by: "SELECT 'order ' || p.order_no, 'payment ' || p.payment_no || ' brought a surplus of ' || p.amount
+        broken_by: "SELECT 'order ' || p.order_no,
+                           'payment ' || p.payment_no || ' brought a surplus of ' || p.amount
                            || ', but its refunds add up to ' || COALESCE(SUM(r.amount), 0)
                     FROM order_payments p
                     LEFT JOIN order_refunds r ON r.order_no = p.order_no AND r.payment_no = p.payment_no
@@ -50,11 +55,13 @@ const RULES: &[Rule] = &[
     },
     Rule {
         kind: "refund",
-        broken_by: "SELECT 'order ' || o.order_no, 'counts ' || o.refunded || ' refunded, but its refunds add up to '
+        broken_by: "SELECT 'order ' || o.order_no,
+                           'counts ' || o.refunded || ' refunded, but its refunds add up to '
                            || COALESCE(r.amount, 0)
                     FROM orders o
                     LEFT JOIN (SELECT order_no, SUM(amount) AS amount FROM order_refunds
-                               WHERE after_sale_no IS NOT NULL AND status = 'succeeded' GROUP BY order_no) AS r
+                               WHERE after_sale_no IS NOT NULL AND status = 'succeeded'
+                               GROUP BY order_no) AS r
                            ON r.order_no = o.order_no
                     WHERE o.refunded <> COALESCE(r.amount, 0)",
     },
@@ -69,7 +76,8 @@ const RULES: &[Rule] = &[
     },
     Rule {
         kind: "invoice",
-        broken_by: "SELECT 'invoice ' || i.invoice_no, 'is for ' || i.net || ' + ' || i.tax || ' = ' || i.total
+        broken_by: "SELECT 'invoice ' || i.invoice_no,
+                           'is for ' || i.net || ' + ' || i.tax || ' = ' || i.total
                            || ', but its orders brought ' || COALESCE(SUM(o.payable - o.refunded), 0)
                     FROM order_invoices i
                     LEFT JOIN order_invoiced l ON l.invoice_no = i.invoice_no
@@ -80,8 +88,10 @@ const RULES: &[Rule] = &[
     },
     Rule {
         kind: "invoice",
-        broken_by: "SELECT 'invoice ' || last_no, 'is the last number given, but the numbers before it have a gap'
-                    FROM order_invoice_counter WHERE last_no - 1000000000 <> (SELECT COUNT(*) FROM order_invoices)",
+        broken_by: "SELECT 'invoice ' || last_no,
+                           'is the last number given, but the numbers before it have a gap'
+                    FROM order_invoice_counter
+                    WHERE last_no - 1000000000 <> (SELECT COUNT(*) FROM order_invoices)",
     },
 ];
 

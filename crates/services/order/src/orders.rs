@@ -17,7 +17,8 @@ impl Orders for OrderService {
 
     async fn get_order_history(&self, request: OrderRef) -> Result<OrderHistory> {
         self.check_access(&request).await?;
-        let sql = "SELECT version, event, status, actor, created_at FROM order_history WHERE order_no = $1 ORDER BY version";
+        let sql = "SELECT version, event, status, actor, created_at FROM order_history WHERE order_no = $1
+                   ORDER BY version";
         let mut items: Vec<OrderHistoryEntry> =
             self.context.store.all(sql, params![request.order_no]).await?;
         items.iter_mut().for_each(|entry| Actor::hide_login(&mut entry.actor, &request.staff));
@@ -36,7 +37,8 @@ impl Orders for OrderService {
     }
 
     async fn get_first_paid_order(&self, member: MemberRef) -> Result<Ref> {
-        let sql = "SELECT order_no FROM orders WHERE member_id = $1 AND paid_at IS NOT NULL ORDER BY paid_at, order_no LIMIT 1";
+        let sql = "SELECT order_no FROM orders WHERE member_id = $1 AND paid_at IS NOT NULL
+                   ORDER BY paid_at, order_no LIMIT 1";
         Ok(Ref { id: self.context.store.optional(sql, params![member.member_id]).await?.unwrap_or(0) })
     }
 

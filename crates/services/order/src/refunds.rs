@@ -11,7 +11,8 @@ use crate::{OrderService, after_sale::Case, transition::Actor};
 pub(crate) const UNSETTLED: Sweep = Sweep {
     name: "pending-refunds",
     every_seconds: |settings| settings.refund_sweep_seconds,
-    due: "SELECT id FROM order_refunds WHERE status = 'pending' AND id > $1 AND created_at <= $2 ORDER BY id LIMIT $3",
+    due: "SELECT id FROM order_refunds WHERE status = 'pending' AND id > $1 AND created_at <= $2
+          ORDER BY id LIMIT $3",
 };
 
 macro_rules! select_refunds {
@@ -36,9 +37,19 @@ pub(crate) async fn request(
     let (id, status) =
         (tx.next_id(), if amount == 0 { RefundStatus::Succeeded } else { RefundStatus::Pending });
     tx.run(
-        "INSERT INTO order_refunds (id, refund_no, order_no, payment_no, after_sale_no, amount, status, created_at, settled_at)
+        "INSERT INTO order_refunds (id, refund_no, order_no, payment_no, after_sale_no, amount, status,
+                                    created_at, settled_at)
          VALUES ($1, $1, $2, $3, $4, $5, $6, $7, $8)",
-        params![id, order_no, payment_no, after_sale_no, amount, status.name(), tx.now, (amount == 0).then_some(tx.now)],
+        params![
+            id,
+            order_no,
+            payment_no,
+            after_sale_no,
+            amount,
+            status.name(),
+            tx.now,
+            (amount == 0).then_some(tx.now)
+        ],
     )
     .await?;
     if amount > 0 {
@@ -110,7 +121,7 @@ impl OrderService {
                 } else {
                     let sql =
                         "UPDATE order_refunds SET status = 'succeeded', offline_note = $2, settled_at = $3
-                               WHERE id = $1 AND status = 'failed'";
+                         WHERE id = $1 AND status = 'failed'";
                     check_had_failed(tx.changed(sql, params![id, &note, tx.now]).await?)?;
                 }
                 if let Some(mut case) = case {

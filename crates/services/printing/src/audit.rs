@@ -8,9 +8,11 @@ use crate::PrintingService;
 
 const RULES: &[Rule] = &[Rule {
     kind: "printing",
-    broken_by: "SELECT 'printing order ' || number, 'is ' || status || ' and counts ' || job_count || ' jobs, but has ' || found
+    broken_by: "SELECT 'printing order ' || number,
+                       'is ' || status || ' and counts ' || job_count || ' jobs, but has ' || found
                 FROM (SELECT number, status, job_count,
-                             (SELECT COUNT(*) FROM printing_jobs WHERE order_id = o.id AND withdrawn = 0) AS found
+                             (SELECT COUNT(*) FROM printing_jobs
+                              WHERE order_id = o.id AND withdrawn = 0) AS found
                       FROM printing_orders o) AS counted
                 WHERE found <> job_count OR found > 0 AND status <> 'active'",
 }];

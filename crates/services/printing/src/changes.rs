@@ -1,5 +1,6 @@
 //! What a feed page or a snapshot does to the local copy. It is worked out during a turn, when nothing else
-//! changes what the source owns, and applied in one transaction. Production states move meanwhile, so SQL decides on those.
+//! changes what the source owns, and applied in one transaction. Production states move meanwhile,
+//! so SQL decides on those.
 
 use std::collections::HashMap;
 
@@ -41,9 +42,6 @@ pub(crate) struct LocalJob {
     pub raw: String,
 }
 
-const SELECT_JOBS: &str = "SELECT j.record_id, o.number, j.withdrawn, j.state <> 'pending' AS started, j.raw
-                           FROM printing_jobs j JOIN printing_orders o ON o.id = j.order_id";
-
 struct Put {
     record_id: i64,
     order_id: i64,
@@ -77,15 +75,12 @@ impl Changes {
         mut numbers: Vec<String>,
     ) -> Result<Self> {
         let mut changes = Self { source_id, ..Self::default() };
-        let sql = format!("{SELECT_JOBS} WHERE j.record_id = ANY($1) AND j.source_id = $2");
-        db.for_each(&sql, params![ids, source_id], |job: LocalJob| {
-            drop(changes.jobs.insert(job.record_id, job))
-        })
-        .await?;
+        changes.read_jobs(db, ids).await?;
         numbers.extend(changes.jobs.values().map(|job| job.number.clone()));
         numbers.sort_unstable();
         numbers.dedup();
-        let sql = "SELECT id, number, status, customer, job_count, pinned, doubtful, problem IS NOT NULL AS has_problem
+        let sql = "SELECT id, number, status, customer, job_count, pinned, doubtful,
+                          problem IS NOT NULL AS has_problem
                    FROM printing_orders WHERE number = ANY($1) AND source_id + 0 = $2";
         let orders: Vec<LocalOrder> = db.all(sql, params![&*numbers, source_id]).await?;
         changes.orders.extend(orders.into_iter().map(|order| (order.number.clone(), order)));
@@ -107,12 +102,18 @@ impl Changes {
             "SELECT record_id FROM printing_jobs WHERE order_id = $1 AND withdrawn = 0 ORDER BY record_id";
         let mut ids: Vec<i64> = db.all(sql, params![self.orders[number].id]).await?;
         ids.retain(|id| besides.binary_search(id).is_err());
-        let sql = format!("{SELECT_JOBS} WHERE j.record_id = ANY($1) AND j.source_id = $2");
-        db.for_each(&sql, params![&ids, self.source_id], |job: LocalJob| {
-            drop(self.jobs.insert(job.record_id, job))
-        })
-        .await?;
+        self.read_jobs(db, &ids).await?;
         Ok(ids)
+    }
+
+    async fn read_jobs(&mut self, db: &Db, ids: &[i64]) -> Result<()> {
+        let sql = "SELECT j.record_id, o.number, j.withdrawn, j.state <> 'pending' AS started, j.raw
+                   FROM printing_jobs j JOIN printing_orders o ON o.id = j.order_id
+                   WHERE j.record_id = ANY($1) AND j.source_id = $2";
+        db.for_each(sql, params![ids, self.source_id], |job: LocalJob| {
+            self.jobs.insert(job.record_id, job);
+        })
+        .await
     }
 
     /// The job of a record that the source still had when last heard from.
@@ -195,9 +196,11 @@ impl Changes {
 
     async fn write_jobs(&self, tx: &Change) -> Result<()> {
         if !self.drops.is_empty() {
-            let sql = "DELETE FROM printing_jobs WHERE record_id = ANY($1) AND source_id = $2 AND state = 'pending'";
+            let sql = "DELETE FROM printing_jobs
+                       WHERE record_id = ANY($1) AND source_id = $2 AND state = 'pending'";
             tx.run(sql, params![&self.drops, self.source_id]).await?;
-            let sql = "UPDATE printing_jobs SET withdrawn = 1, flag = 'removed' WHERE record_id = ANY($1) AND source_id = $2";
+            let sql = "UPDATE printing_jobs SET withdrawn = 1, flag = 'removed'
+                       WHERE record_id = ANY($1) AND source_id = $2";
             tx.run(sql, params![&self.drops, self.source_id]).await?;
         }
         for put in &self.puts {
@@ -205,7 +208,8 @@ impl Changes {
                 "INSERT INTO printing_jobs (record_id, source_id, order_id, raw) VALUES ($1, $2, $3, $4)
                  ON CONFLICT (record_id, source_id) DO UPDATE
                  SET order_id = $3, raw = $4, withdrawn = 0,
-                     flag = CASE WHEN $5 AND printing_jobs.state <> 'pending' THEN 'changed' ELSE printing_jobs.flag END",
+                     flag = CASE WHEN $5 AND printing_jobs.state <> 'pending' THEN 'changed'
+                                 ELSE printing_jobs.flag END",
                 params![put.record_id, self.source_id, put.order_id, &put.raw, put.matters],
             )
             .await?;
@@ -223,7 +227,8 @@ async fn write_orders(tx: &Change, source_id: i64, orders: &[LocalOrder]) -> Res
         // An order that has lost its last job keeps its header.
         let header = first.map(|raw| Json(mapping::header(&mapping::stored(&raw))));
         tx.run(
-            "INSERT INTO printing_orders (id, source_id, number, status, customer, job_count, pinned, doubtful, updated_at, header)
+            "INSERT INTO printing_orders (id, source_id, number, status, customer, job_count, pinned,
+                                          doubtful, updated_at, header)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, COALESCE($10, $11))
              ON CONFLICT (id) DO UPDATE
              SET status = $4, customer = $5, job_count = $6, pinned = $7, doubtful = $8, updated_at = $9,
@@ -251,10 +256,12 @@ async fn write_orders(tx: &Change, source_id: i64, orders: &[LocalOrder]) -> Res
 pub(crate) async fn summarise(tx: &Change, order_ids: Vec<i64>) -> Result<()> {
     tx.run(
         "UPDATE printing_orders
-         SET flagged = CASE WHEN EXISTS (SELECT 1 FROM printing_jobs WHERE order_id = printing_orders.id AND flag IS NOT NULL)
+         SET flagged = CASE WHEN EXISTS (SELECT 1 FROM printing_jobs
+                                         WHERE order_id = printing_orders.id AND flag IS NOT NULL)
                        THEN 1 ELSE 0 END,
              is_open = CASE WHEN status = 'active' AND (job_count = 0 OR EXISTS (
-                           SELECT 1 FROM printing_jobs WHERE order_id = printing_orders.id AND withdrawn = 0 AND state <> 'done'))
+                           SELECT 1 FROM printing_jobs
+                           WHERE order_id = printing_orders.id AND withdrawn = 0 AND state <> 'done'))
                        THEN 1 ELSE 0 END
          WHERE id = ANY($1)",
         params![order_ids],

@@ -12,8 +12,8 @@ use crate::{answers::Page, mapping::Incoming, page, sources, turn::Turn};
 
 const SELECT: &str =
     "SELECT id, source_id, kind, status, number AS external_order_id, record_id AS external_record_id,
-                             raw, reason, attempts, failed_at
-                      FROM printing_failures";
+            raw, reason, attempts, failed_at
+     FROM printing_failures";
 
 pub(crate) const SETTLED: Prune = Prune {
     name: "settled printing failures",
@@ -61,11 +61,23 @@ impl Failure {
     pub async fn store(self, tx: &Change, source_id: i64) -> Result<()> {
         let Self { kind, subject, number, record_id, raw, reason } = self;
         tx.run(
-            "INSERT INTO printing_failures (id, source_id, kind, subject, number, record_id, raw, reason, failed_at)
+            "INSERT INTO printing_failures (id, source_id, kind, subject, number, record_id, raw, reason,
+                                            failed_at)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
              ON CONFLICT (subject, source_id) WHERE status = 'open' DO UPDATE
-             SET number = $5, record_id = $6, raw = $7, reason = $8, failed_at = $9, attempts = printing_failures.attempts + 1",
-            params![tx.next_id(), source_id, kind.name(), subject, number, record_id, raw, Json(reason), tx.now],
+             SET number = $5, record_id = $6, raw = $7, reason = $8, failed_at = $9,
+                 attempts = printing_failures.attempts + 1",
+            params![
+                tx.next_id(),
+                source_id,
+                kind.name(),
+                subject,
+                number,
+                record_id,
+                raw,
+                Json(reason),
+                tx.now
+            ],
         )
         .await
     }
@@ -77,7 +89,8 @@ pub(crate) async fn settle(
     subjects: &[String],
     outcome: FailureStatus,
 ) -> Result<()> {
-    let sql = "UPDATE printing_failures SET status = $3 WHERE subject = ANY($1) AND source_id = $2 AND status = 'open'";
+    let sql = "UPDATE printing_failures SET status = $3
+               WHERE subject = ANY($1) AND source_id = $2 AND status = 'open'";
     tx.run(sql, params![subjects, source_id, outcome.name()]).await
 }
 
@@ -96,7 +109,8 @@ pub(crate) async fn get(db: &Db, id: i64) -> Result<PrintingFailure> {
 pub(crate) async fn list(db: &Db, query: PrintingFailureQuery) -> Result<PrintingFailureList> {
     let window = Window::new(query.cursor, query.limit)?;
     let sql = format!(
-        "{SELECT} WHERE status = 'open' AND id < $1 AND source_id = COALESCE($2, source_id) ORDER BY id DESC LIMIT $3"
+        "{SELECT} WHERE status = 'open' AND id < $1 AND source_id = COALESCE($2, source_id)
+         ORDER BY id DESC LIMIT $3"
     );
     let rows = db.all(&sql, params![window.before, query.source_id, window.rows]).await?;
     let (items, next_cursor) = window.cut(rows, |failure: &PrintingFailure| failure.id);

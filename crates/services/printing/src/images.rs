@@ -1,10 +1,9 @@
 //! Product images (产品图片). They are fetched apart from the records, so a slow or missing one holds up no order.
 
 use bus::Change;
-use contracts::{FailureKind, FailureStatus, PrintingFailure, Record};
+use contracts::{FailureKind, FailureStatus, PrintingFailure};
 use futures_util::{StreamExt, TryStreamExt, stream};
-use kernel::{OrInternal, Result, refusal, refuse, time::MINUTE};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use kernel::{OrInternal, Result, refusal, time::MINUTE};
 use serde::Deserialize;
 use store::params;
 
@@ -16,43 +15,11 @@ use crate::{
 };
 
 const IMAGE_BYTES: usize = 10 << 20;
-const LONGEST_PATH: usize = 2_000;
 const AT_ONCE: usize = 4;
 /// The pause between them doubles from a minute, so they span about a day and a half.
 const ATTEMPTS: i64 = 12;
 /// Formats that a browser shows and that cannot carry a script.
 const FORMATS: [&str; 5] = ["image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp"];
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
-
-pub(crate) fn check_template(template: &str) -> Result<()> {
-    let mut parts = template.split('{');
-    let is_field =
-        |part: &str| part.split_once('}').is_some_and(|(name, rest)| !name.is_empty() && !rest.contains('}'));
-    if parts.next().is_some_and(|start| start.contains('}'))
-        || !template.contains('{')
-        || !parts.all(is_field)
-    {
-        refuse!(
-            InvalidInput,
-            "The image_path must name fields in braces, such as /images/{{ID}}.",
-            "图片路径须用花括号引用字段，如 /images/{{ID}}。"
-        );
-    }
-    Ok(())
-}
-
-/// A field's value is data, never structure: it cannot leave its segment of the path. A record that lacks one has no image.
-pub(crate) fn path(template: &str, record: &Record) -> Option<String> {
-    let mut parts = template.split('{');
-    let mut path = parts.next().filter(|start| !start.is_empty())?.to_owned();
-    for part in parts {
-        let (name, rest) = part.split_once('}')?;
-        let value = Some(record.text(name)).filter(|value| !value.trim_matches('.').is_empty())?;
-        path.extend(utf8_percent_encode(&value, ESCAPED));
-        path += rest;
-    }
-    (path.len() <= LONGEST_PATH).then_some(path)
-}
 
 #[derive(Deserialize)]
 pub(crate) struct Wanted {
@@ -67,8 +34,10 @@ pub(crate) struct Wanted {
 pub(crate) async fn want(tx: &Change, source_id: i64, images: Vec<Wanted>) -> Result<()> {
     for Wanted { path, number, record_id, afresh } in images {
         tx.run(
-            "INSERT INTO printing_images (id, source_id, path, number, record_id, due_at) VALUES ($1, $2, $3, $4, $5, $6)
-             ON CONFLICT (path, source_id) DO UPDATE SET number = $4, record_id = $5, due_at = $6, attempts = 0
+            "INSERT INTO printing_images (id, source_id, path, number, record_id, due_at)
+             VALUES ($1, $2, $3, $4, $5, $6)
+             ON CONFLICT (path, source_id) DO UPDATE
+             SET number = $4, record_id = $5, due_at = $6, attempts = 0
              WHERE $7 OR printing_images.content_type IS NULL",
             params![tx.next_id(), source_id, path, number, record_id, tx.now, afresh],
         )
@@ -123,23 +92,38 @@ impl PrintingService {
         self.context
             .write(move |tx| async move {
                 sources::lock(&tx, source_id).await?;
-                let sql = "SELECT id, attempts, due_at FROM printing_images WHERE path = $1 AND source_id = $2";
-                let (id, attempts, due_at): (i64, i64, Option<i64>) = tx.one(sql, params![&path, source_id]).await?;
+                let sql = "SELECT id, attempts, due_at FROM printing_images
+                           WHERE path = $1 AND source_id = $2";
+                let (id, attempts, due_at): (i64, i64, Option<i64>) =
+                    tx.one(sql, params![&path, source_id]).await?;
                 let subject = format!("image {id}");
                 let error = match fetched {
                     Ok((content_type, content)) => {
                         // Its record may have changed again while it was on its way.
                         let again = due_at.filter(|due_at| (asked_at + 1..=tx.now).contains(due_at));
-                        let sql = "UPDATE printing_images SET content_type = $2, content = $3, due_at = $4 WHERE id = $1";
+                        let sql = "UPDATE printing_images SET content_type = $2, content = $3, due_at = $4
+                                   WHERE id = $1";
                         tx.run(sql, params![id, content_type, content, again]).await?;
                         return failures::settle(&tx, source_id, &[subject], FailureStatus::Applied).await;
                     }
                     Err(error) => error,
                 };
                 let due_at = (attempts + 1 < ATTEMPTS).then(|| tx.now + (MINUTE << attempts));
-                tx.run("UPDATE printing_images SET attempts = attempts + 1, due_at = $2 WHERE id = $1", params![id, due_at]).await?;
-                let (number, record_id, raw) = (Some(number), Some(record_id), serde_json::json!(path).to_string());
-                let failure = Failure { kind: FailureKind::Image, subject, number, record_id, raw, reason: (&error).into() };
+                tx.run(
+                    "UPDATE printing_images SET attempts = attempts + 1, due_at = $2 WHERE id = $1",
+                    params![id, due_at],
+                )
+                .await?;
+                let (number, record_id, raw) =
+                    (Some(number), Some(record_id), serde_json::json!(path).to_string());
+                let failure = Failure {
+                    kind: FailureKind::Image,
+                    subject,
+                    number,
+                    record_id,
+                    raw,
+                    reason: (&error).into(),
+                };
                 failure.store(&tx, source_id).await
             })
             .await
@@ -160,22 +144,4 @@ async fn download(source: &Source, path: &str) -> Result<(&'static str, Vec<u8>)
             "图片不是 PNG、JPEG、GIF、WebP 或 BMP 格式。"
         )
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_field_stays_within_its_segment() {
-        let record = Record::read(r#"{"ID": 7, "a": "../x?y#色", "b": "..", "c": {"d": "e.png"}}"#).unwrap();
-        assert_eq!(path("/i/{ID}/{c.d}", &record).unwrap(), "/i/7/e.png");
-        assert_eq!(path("/i/{a}", &record).unwrap(), "/i/..%2Fx%3Fy%23%E8%89%B2");
-        for template in ["/i/{b}", "/i/{absent}", ""] {
-            assert_eq!(path(template, &record), None);
-        }
-        for template in ["/i/{ID", "/i/{}", "/i/ID}", "/i", "/{a}}"] {
-            assert!(check_template(template).is_err(), "{template}");
-        }
-    }
 }

@@ -3,7 +3,7 @@
 use contracts::{FieldChange, PrintingHeader, PrintingJob, PrintingSource, Record};
 use kernel::{Error, Result, refuse};
 
-use crate::images;
+use crate::image_path;
 
 /// What a Suanpan's `shop` book says of the order's progress. It alters nothing that is to be printed.
 const BOOKKEEPING: [&str; 3] = ["order_status", "order_version", "order_refunded"];
@@ -33,7 +33,7 @@ impl Incoming {
             id: id.ok(),
             number: number.ok().map(Into::into),
             customer: customer.unwrap_or_default(),
-            image_path: images::path(&source.image_path, &record),
+            image_path: image_path::of(&source.image_path, &record),
         }
     }
 

@@ -6,12 +6,12 @@ use contracts::*;
 use kernel::{Result, limits, refusal, refuse, validate};
 use store::{Bytes, Db, Select, params};
 
-use crate::{PrintingService, changes, images, mapping, sources};
+use crate::{PrintingService, changes, image_path, mapping, sources};
 
 const SELECT: &str =
     "SELECT id, source_id, number AS external_order_id, status, header, job_count, drifted, flagged, problem,
-                             updated_at
-                      FROM printing_orders";
+            updated_at
+     FROM printing_orders";
 /// Spelled as in its index.
 const FOR_A_PERSON: &str = "(drifted = 1 OR flagged = 1 OR problem IS NOT NULL)";
 
@@ -51,7 +51,8 @@ impl PrintingOrders for PrintingService {
             .write(move |tx| async move {
                 sources::lock(&tx, source_id).await?;
                 let updated = tx.optional(
-                    "UPDATE printing_jobs SET state = COALESCE($3, state), flag = CASE WHEN $4 THEN NULL ELSE flag END
+                    "UPDATE printing_jobs
+                     SET state = COALESCE($3, state), flag = CASE WHEN $4 THEN NULL ELSE flag END
                      WHERE record_id = $1 AND source_id = $2 RETURNING order_id",
                     params![id, source_id, state, change.clear_flag],
                 );
@@ -59,7 +60,8 @@ impl PrintingOrders for PrintingService {
                     refuse!(NotFound, "There is no job {id}.", "任务 {id} 不存在。");
                 };
                 // It was kept only because production had begun.
-                let sql = "DELETE FROM printing_jobs WHERE record_id = $1 AND source_id = $2 AND withdrawn = 1 AND state = 'pending'";
+                let sql = "DELETE FROM printing_jobs
+                           WHERE record_id = $1 AND source_id = $2 AND withdrawn = 1 AND state = 'pending'";
                 tx.run(sql, params![id, source_id]).await?;
                 changes::summarise(&tx, vec![order_id]).await.map(|()| Empty {})
             })
@@ -77,8 +79,10 @@ impl PrintingOrders for PrintingService {
 
     async fn get_printing_attention(&self, _: Empty) -> Result<PrintingAttention> {
         let sql = format!(
-            "SELECT (SELECT COUNT(*) FROM (SELECT 1 FROM printing_orders WHERE {FOR_A_PERSON} LIMIT $1) AS o) AS orders,
-                    (SELECT COUNT(*) FROM (SELECT 1 FROM printing_failures WHERE status = 'open' LIMIT $1) AS f) AS open_failures,
+            "SELECT (SELECT COUNT(*) FROM (SELECT 1 FROM printing_orders WHERE {FOR_A_PERSON} LIMIT $1) AS o)
+                    AS orders,
+                    (SELECT COUNT(*) FROM (SELECT 1 FROM printing_failures WHERE status = 'open' LIMIT $1) AS f)
+                    AS open_failures,
                     (SELECT COUNT(*) FROM printing_sources WHERE last_error IS NOT NULL) AS failing_sources"
         );
         self.context.store.one(&sql, params![limits::PAGE_ITEMS]).await
@@ -108,7 +112,7 @@ async fn read(db: &Db, query: PrintingOrderQuery) -> Result<PrintingOrder> {
             String,
         )| {
             let (record, state, flag) = (mapping::stored(&raw), state.into(), flag.map(Into::into));
-            paths.push(images::path(&source.image_path, &record));
+            paths.push(image_path::of(&source.image_path, &record));
             order.jobs.push(PrintingJob {
                 external_record_id,
                 state,
@@ -120,13 +124,15 @@ async fn read(db: &Db, query: PrintingOrderQuery) -> Result<PrintingOrder> {
         },
     )
     .await?;
-    let sql = "SELECT path, id FROM printing_images WHERE path = ANY($1) AND source_id + 0 = $2 AND content_type IS NOT NULL";
+    let sql = "SELECT path, id FROM printing_images
+               WHERE path = ANY($1) AND source_id + 0 = $2 AND content_type IS NOT NULL";
     let wanted: Vec<_> = paths.iter().flatten().cloned().collect();
     let fetched: HashMap<String, i64> = db.all(sql, params![wanted, source.id]).await?.into_iter().collect();
     for (job, path) in order.jobs.iter_mut().zip(paths) {
         job.image_id = path.and_then(|path| fetched.get(&path).copied());
     }
-    let sql = "SELECT actor, added, updated, removed, created_at FROM printing_resyncs WHERE order_id = $1 ORDER BY id DESC LIMIT 20";
+    let sql = "SELECT actor, added, updated, removed, created_at FROM printing_resyncs WHERE order_id = $1
+               ORDER BY id DESC LIMIT 20";
     order.resyncs = db.all(sql, params![order.id]).await?;
     Ok(order)
 }

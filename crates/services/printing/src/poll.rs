@@ -115,7 +115,8 @@ impl Turn {
     async fn settle_doubts(&self, mut report: PollReport) -> Result<PollReport> {
         let (mut tried, mut progressed) = (HashSet::new(), false);
         loop {
-            let sql = "SELECT number FROM printing_orders WHERE source_id = $1 AND doubtful = 1 ORDER BY checked_at LIMIT 1";
+            let sql = "SELECT number FROM printing_orders WHERE source_id = $1 AND doubtful = 1
+                       ORDER BY checked_at LIMIT 1";
             let next: Option<String> = self.context.store.optional(sql, params![self.id]).await?;
             let Some(number) = next.filter(|number| !tried.contains(number)) else { return Ok(report) };
             if self.is_over() && (progressed || !tried.is_empty()) {

@@ -20,7 +20,8 @@ impl Turn {
             ..ReconcileReport::default()
         };
         let sql = "SELECT number FROM printing_orders
-                   WHERE source_id = $1 AND checked_at < $2 AND (is_open = 1 OR drifted = 1 OR problem IS NOT NULL)
+                   WHERE source_id = $1 AND checked_at < $2
+                     AND (is_open = 1 OR drifted = 1 OR problem IS NOT NULL)
                    ORDER BY checked_at LIMIT $3";
         let rate = settings.reconcile_per_second;
         let numbers: Vec<String> =

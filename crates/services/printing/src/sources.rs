@@ -11,12 +11,13 @@ use reqwest::{
 };
 use store::{Db, params};
 
-use crate::{PrintingService, images};
+use crate::{PrintingService, image_path};
 
-const SELECT: &str = "SELECT id, name, url, image_path, feed_path, snapshot_path, auth_header, auth_scheme, cursor_parameter,
-                             cursor_field, first_cursor, limit_parameter, page_size, keeps_cursor, timeout_seconds,
-                             poll_seconds, reconcile_seconds, reconcile_per_second, repair, cursor, synced_at,
-                             reconciled_at, last_error, failed_at
+const SELECT: &str = "SELECT id, name, url, image_path, feed_path, snapshot_path, auth_header, auth_scheme,
+                             cursor_parameter, cursor_field, first_cursor, limit_parameter, page_size,
+                             keeps_cursor, timeout_seconds, poll_seconds, reconcile_seconds,
+                             reconcile_per_second, repair, cursor, synced_at, reconciled_at, last_error,
+                             failed_at
                       FROM printing_sources";
 const YEAR_SECONDS: i64 = 365 * 24 * 3600;
 
@@ -42,14 +43,19 @@ impl PrintingSources for PrintingService {
             .write(move |tx| async move {
                 let id = draft.id.unwrap_or_else(|| tx.next_id());
                 if draft.id.is_none() {
-                    let sql = "INSERT INTO printing_sources (id, poll_begun_at, reconcile_begun_at) VALUES ($1, $2, $2)";
+                    let sql = "INSERT INTO printing_sources (id, poll_begun_at, reconcile_begun_at)
+                               VALUES ($1, $2, $2)";
                     tx.run(sql, params![id, tx.now]).await?;
                 }
                 lock(&tx, id).await?;
                 let before = get(&tx, id).await?;
                 // Otherwise whoever may edit a source could have its key sent to a server of their own.
                 if draft.key.is_none() && draft.url.as_ref().is_some_and(|url| *url != before.url) {
-                    refuse!(InvalidInput, "Give the key together with a new url.", "更换地址时必须同时填写密钥。");
+                    refuse!(
+                        InvalidInput,
+                        "Give the key together with a new url.",
+                        "更换地址时必须同时填写密钥。"
+                    );
                 }
                 update(&tx, id, draft).await?;
                 get(&tx, id).await
@@ -192,7 +198,7 @@ fn path(field @ (en, zh): Field, text: &str) -> Result<String> {
 fn image_path(field: Field, text: &str) -> Result<String> {
     match text.trim() {
         "" => Ok(String::new()),
-        template => images::check_template(template).and_then(|()| path(field, template)),
+        template => image_path::check_template(template).and_then(|()| path(field, template)),
     }
 }
 

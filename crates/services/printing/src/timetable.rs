@@ -15,7 +15,8 @@ pub(crate) const DUE_SOURCES: Sweep = Sweep {
           WHERE id > $1
             AND (poll_seconds > 0 AND poll_begun_at + 1000 * poll_seconds <= $2
                  OR reconcile_seconds > 0 AND reconcile_begun_at + 1000 * reconcile_seconds <= $2
-                 OR EXISTS (SELECT 1 FROM printing_images WHERE source_id = printing_sources.id AND due_at <= $2))
+                 OR EXISTS (SELECT 1 FROM printing_images
+                            WHERE source_id = printing_sources.id AND due_at <= $2))
           ORDER BY id LIMIT $3",
 };
 

@@ -12,16 +12,20 @@ use crate::{PromotionService, claim::Claim};
 const RULES: &[Rule] = &[
     Rule {
         kind: "coupon",
-        broken_by: "SELECT 'coupon ' || c.id, 'counts ' || c.claimed || ' of ' || c.total || ' claimed and ' || c.used
-                           || ' used, but members have ' || COALESCE(m.claimed, 0) || ' and ' || COALESCE(m.used, 0)
+        broken_by: "SELECT 'coupon ' || c.id,
+                           'counts ' || c.claimed || ' of ' || c.total || ' claimed and ' || c.used
+                           || ' used, but members have ' || COALESCE(m.claimed, 0) || ' and '
+                           || COALESCE(m.used, 0)
                     FROM promotion_coupons c
                     LEFT JOIN (SELECT coupon_id, COUNT(*) AS claimed, COUNT(order_no) AS used
                                FROM promotion_member_coupons GROUP BY coupon_id) AS m ON m.coupon_id = c.id
-                    WHERE c.claimed <> COALESCE(m.claimed, 0) OR c.used <> COALESCE(m.used, 0) OR c.claimed > c.total",
+                    WHERE c.claimed <> COALESCE(m.claimed, 0) OR c.used <> COALESCE(m.used, 0)
+                      OR c.claimed > c.total",
     },
     Rule {
         kind: "quota",
-        broken_by: "SELECT 'flash sale ' || s.id, 'counts ' || s.taken || ' taken, but members have ' || COALESCE(SUM(m.taken), 0)
+        broken_by: "SELECT 'flash sale ' || s.id,
+                           'counts ' || s.taken || ' taken, but members have ' || COALESCE(SUM(m.taken), 0)
                     FROM promotion_flash_sales s LEFT JOIN promotion_flash_members m ON m.sale_id = s.id
                     GROUP BY s.id HAVING s.taken <> COALESCE(SUM(m.taken), 0)",
     },
@@ -35,7 +39,8 @@ impl Books for PromotionService {
     }
 
     async fn audit_against_orders(&self, stretch: OrderStretch) -> Result<Findings> {
-        let sql = "SELECT order_no, version, claim FROM promotion_claims WHERE order_no BETWEEN $1 AND $2 AND version < $3";
+        let sql = "SELECT order_no, version, claim FROM promotion_claims
+                   WHERE order_no BETWEEN $1 AND $2 AND version < $3";
         let booked =
             self.context.store.all(sql, params![stretch.first_no, stretch.last_no, Release::VERSION]).await?;
         Ok(stretch.compare("promotion", booked, Claim::of))

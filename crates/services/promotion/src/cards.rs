@@ -82,10 +82,14 @@ impl Cards for PromotionService {
     ) -> Result<OrderCard> {
         self.context
             .write(move |tx| async move {
-                let sql = "SELECT cards FROM promotion_order_cards WHERE order_no = $1 AND member_id = $2 FOR UPDATE";
-                let mut cards: Vec<OrderCard> = tx.optional(sql, params![order_no, member_id]).await?.unwrap_or_default();
+                let sql = "SELECT cards FROM promotion_order_cards
+                           WHERE order_no = $1 AND member_id = $2 FOR UPDATE";
+                let mut cards: Vec<OrderCard> =
+                    tx.optional(sql, params![order_no, member_id]).await?.unwrap_or_default();
                 let position = cards.iter().position(|card| card.campaign_id == campaign_id);
-                let position = position.ok_or_else(|| refusal!(NotFound, "The order has no such card.", "该订单没有这张卡片。"))?;
+                let position = position.ok_or_else(|| {
+                    refusal!(NotFound, "The order has no such card.", "该订单没有这张卡片。")
+                })?;
                 if !std::mem::replace(&mut cards[position].clicked, true) {
                     let sql = "UPDATE promotion_order_cards SET cards = $2 WHERE order_no = $1";
                     tx.run(sql, params![order_no, Json(&cards)]).await?;

@@ -15,8 +15,8 @@ const EXPIRED_SHOWN_FOR: i64 = 30 * time::DAY;
 macro_rules! select_coupons {
     ($rest:literal) => {
         concat!(
-            "SELECT id, name, amount, percent_off, cap, min_spend, scope, valid_from, valid_through, total, per_member,
-                    unlisted, claimed, used
+            "SELECT id, name, amount, percent_off, cap, min_spend, scope, valid_from, valid_through, total,
+                    per_member, unlisted, claimed, used
              FROM promotion_coupons ",
             $rest
         )
@@ -32,14 +32,28 @@ impl Coupons for PromotionService {
         let coupon = validated(coupon)?;
         self.context
             .write(move |tx| async move {
-                let Coupon { name, amount, percent_off, cap, min_spend, total, per_member, unlisted, .. } = coupon;
+                let Coupon { name, amount, percent_off, cap, min_spend, total, per_member, unlisted, .. } =
+                    coupon;
                 let (id, scope) = (tx.next_id(), coupon.scope.map(Json));
                 let (from, through) = (coupon.valid_from, coupon.valid_through);
                 tx.run(
-                    "INSERT INTO promotion_coupons (id, name, amount, percent_off, cap, min_spend, scope, valid_from,
-                                                    valid_through, total, per_member, unlisted)
+                    "INSERT INTO promotion_coupons (id, name, amount, percent_off, cap, min_spend, scope,
+                                                    valid_from, valid_through, total, per_member, unlisted)
                      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
-                    params![id, name, amount, percent_off, cap, min_spend, scope, from, through, total, per_member, unlisted],
+                    params![
+                        id,
+                        name,
+                        amount,
+                        percent_off,
+                        cap,
+                        min_spend,
+                        scope,
+                        from,
+                        through,
+                        total,
+                        per_member,
+                        unlisted
+                    ],
                 )
                 .await?;
                 load(&tx, id).await
@@ -56,13 +70,15 @@ impl Coupons for PromotionService {
             .write(move |tx| async move {
                 tx.run(
                     "UPDATE promotion_coupons
-                     SET name = COALESCE($2, name), total = COALESCE($3, total), unlisted = COALESCE($4, unlisted)
+                     SET name = COALESCE($2, name), total = COALESCE($3, total),
+                         unlisted = COALESCE($4, unlisted)
                      WHERE id = $1",
                     params![id, name, total, unlisted],
                 )
                 .await?;
                 let coupon = load(&tx, id).await?;
-                validate::within(("total", "发行量"), coupon.total, coupon.claimed..=limits::STOCK).map(|_| coupon)
+                validate::within(("total", "发行量"), coupon.total, coupon.claimed..=limits::STOCK)
+                    .map(|_| coupon)
             })
             .await
     }
@@ -155,7 +171,8 @@ impl PromotionService {
             rows = store.all(sql, params![request.member_id, since, MOST_IN_A_PREVIEW]).await?;
         }
         if let Some(id) = request.coupon_id.filter(|id| rows.iter().all(|row| row.0 != *id)) {
-            let sql = "SELECT id, coupon_id, order_no, paid FROM promotion_member_coupons WHERE member_id = $1 AND id = $2";
+            let sql = "SELECT id, coupon_id, order_no, paid FROM promotion_member_coupons
+                       WHERE member_id = $1 AND id = $2";
             rows.extend(store.optional::<Row>(sql, params![request.member_id, id]).await?);
         }
         self.member_coupons(rows).await

@@ -8,7 +8,11 @@ use crate::{PromotionService, rules};
 
 macro_rules! select_sales {
     ($rest:literal) => {
-        concat!("SELECT id, sku_id, price, quota, per_member, starts_at, ends_at, taken FROM promotion_flash_sales ", $rest)
+        concat!(
+            "SELECT id, sku_id, price, quota, per_member, starts_at, ends_at, taken
+             FROM promotion_flash_sales ",
+            $rest
+        )
     };
 }
 
@@ -26,19 +30,27 @@ impl FlashSales for PromotionService {
         self.context
             .write(move |tx| async move {
                 if id != 0 {
-                    let old: Option<FlashSale> = tx.optional(select_sales!("WHERE id = $1 FOR UPDATE"), params![id]).await?;
+                    let old: Option<FlashSale> =
+                        tx.optional(select_sales!("WHERE id = $1 FOR UPDATE"), params![id]).await?;
                     let old = old.ok_or_else(|| not_found(id))?;
                     validate::within(("quota", "秒杀库存"), quota, old.taken..=limits::STOCK)?;
                     if old.sku_id != sku_id {
-                        refuse!(InvalidInput, "A flash sale's SKU cannot be changed.", "秒杀的商品不能更改。");
+                        refuse!(
+                            InvalidInput,
+                            "A flash sale's SKU cannot be changed.",
+                            "秒杀的商品不能更改。"
+                        );
                     }
                 }
+                let id = if id == 0 { tx.next_id() } else { id };
                 tx.one(
-                    "INSERT INTO promotion_flash_sales (id, sku_id, price, quota, per_member, starts_at, ends_at)
+                    "INSERT INTO promotion_flash_sales (id, sku_id, price, quota, per_member, starts_at,
+                                                        ends_at)
                      VALUES ($1, $2, $3, $4, $5, $6, $7)
-                     ON CONFLICT (id) DO UPDATE SET price = $3, quota = $4, per_member = $5, starts_at = $6, ends_at = $7
+                     ON CONFLICT (id) DO UPDATE
+                     SET price = $3, quota = $4, per_member = $5, starts_at = $6, ends_at = $7
                      RETURNING id, sku_id, price, quota, per_member, starts_at, ends_at, taken",
-                    params![if id == 0 { tx.next_id() } else { id }, sku_id, price, quota, per_member, starts_at, ends_at],
+                    params![id, sku_id, price, quota, per_member, starts_at, ends_at],
                 )
                 .await
             })
@@ -95,9 +107,9 @@ impl PromotionService {
 pub(crate) async fn prices(db: &Db, request: &TermsRequest, now: i64) -> Result<Vec<FlashPrice>> {
     let sql =
         "SELECT s.id, s.sku_id, s.price, s.quota - s.taken, s.per_member - COALESCE(m.taken, 0), s.ends_at
-               FROM promotion_flash_sales s
-               LEFT JOIN promotion_flash_members m ON m.sale_id = s.id AND m.member_id = $2
-               WHERE s.sku_id = ANY($1) AND s.ends_at > $3 AND s.starts_at <= $3";
+         FROM promotion_flash_sales s
+         LEFT JOIN promotion_flash_members m ON m.sale_id = s.id AND m.member_id = $2
+         WHERE s.sku_id = ANY($1) AND s.ends_at > $3 AND s.starts_at <= $3";
     let rows = db.all(sql, params![&request.sku_ids, request.member_id, now]).await?;
     let price = |(sale_id, sku_id, price, left, left_for_member, ends_at): (_, _, _, i64, i64, _)| {
         FlashPrice { sale_id, sku_id, price, units: left.min(left_for_member).max(0), ends_at }

@@ -29,7 +29,8 @@ impl PriceTerms for PromotionService {
         let (order_no, claim) = (hold.order_no, Claim::holding(&hold));
         self.context
             .write(move |tx| async move {
-                let sql = "INSERT INTO promotion_claims (order_no, version, claim) VALUES ($1, 0, $2) ON CONFLICT DO NOTHING";
+                let sql = "INSERT INTO promotion_claims (order_no, version, claim) VALUES ($1, 0, $2)
+                           ON CONFLICT DO NOTHING";
                 if !tx.changed(sql, params![order_no, Json(&claim)]).await? {
                     let sql = "SELECT version FROM promotion_claims WHERE order_no = $1";
                     return Release::repeated_hold(tx.one(sql, params![order_no]).await?);
@@ -51,7 +52,8 @@ impl PriceTerms for PromotionService {
 }
 
 async fn take_coupon(tx: &Change, member_id: i64, id: i64, order_no: i64) -> Result<()> {
-    let sql = "UPDATE promotion_member_coupons SET order_no = $3 WHERE member_id = $1 AND id = $2 AND order_no IS NULL
+    let sql = "UPDATE promotion_member_coupons SET order_no = $3
+               WHERE member_id = $1 AND id = $2 AND order_no IS NULL
                RETURNING coupon_id";
     let coupon_id: i64 =
         tx.optional(sql, params![member_id, id, order_no]).await?.ok_or(CouponObstacle::Taken)?;
@@ -59,7 +61,8 @@ async fn take_coupon(tx: &Change, member_id: i64, id: i64, order_no: i64) -> Res
 }
 
 async fn take_quota(tx: &Change, sale_id: i64, member_id: i64, units: i64) -> Result<()> {
-    let sql = "UPDATE promotion_flash_sales SET taken = taken + $2 WHERE id = $1 AND taken + $2 <= quota RETURNING per_member";
+    let sql = "UPDATE promotion_flash_sales SET taken = taken + $2 WHERE id = $1 AND taken + $2 <= quota
+               RETURNING per_member";
     let (most, taken) = futures_util::future::try_join(
         tx.optional::<i64>(sql, params![sale_id, units]),
         tx.one::<i64>(
@@ -146,8 +149,8 @@ impl PromotionService {
 async fn give_back(tx: &Change, claims: &[Claim]) -> Result<()> {
     let mut coupon_ids: Vec<Option<i64>> = tx
         .optional_each(
-            "UPDATE promotion_member_coupons SET order_no = NULL, paid = FALSE WHERE member_id = $1 AND id = $2
-             RETURNING coupon_id",
+            "UPDATE promotion_member_coupons SET order_no = NULL, paid = FALSE
+             WHERE member_id = $1 AND id = $2 RETURNING coupon_id",
             claims.iter().filter_map(|claim| Some(params![claim.member_id, claim.coupon_id?])).collect(),
         )
         .await?;

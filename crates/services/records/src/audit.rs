@@ -17,11 +17,13 @@ use crate::{
 
 const RULES: &[Rule] = &[Rule {
     kind: "records",
-    broken_by: "SELECT 'order ' || number, 'has ' || found || ' records in the book ' || name || ', not ' || total_count
+    broken_by: "SELECT 'order ' || number,
+                       'has ' || found || ' records in the book ' || name || ', not ' || total_count
                 FROM (SELECT o.number, b.name, o.total_count,
                              (SELECT COUNT(*) FROM records_entries e
                               WHERE e.order_id = o.order_id AND e.removed = 0
-                                AND e.position + 0 <= b.head AND (e.ended IS NULL OR e.ended > b.head)) AS found
+                                AND e.position + 0 <= b.head
+                                AND (e.ended IS NULL OR e.ended > b.head)) AS found
                       FROM records_books b JOIN records_orders o ON o.book_id = b.id
                       WHERE o.position <= b.head AND (o.ended IS NULL OR o.ended > b.head)) AS counted
                 WHERE found <> total_count",

@@ -105,7 +105,8 @@ impl RecordBooks for RecordsService {
             None => "position < $3 ORDER BY position",
         };
         let sql = format!(
-            "SELECT number AS external_order_id, customer AS customer_id, status, total_count, updated_at, position
+            "SELECT number AS external_order_id, customer AS customer_id, status, total_count, updated_at,
+                    position
              FROM records_orders WHERE {VISIBLE} AND book_id = $2 AND {chosen} DESC LIMIT $4"
         );
         let (items, next_cursor) =

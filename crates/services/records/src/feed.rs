@@ -37,7 +37,8 @@ async fn page_after(db: &Db, head: Head, after: i64, limit: i64) -> Result<FeedP
     let ended: Vec<(i64, String, RecordStatus)> = db
         .all(
             "SELECT position, number, status FROM records_orders
-             WHERE book_id = $1 AND position > $2 AND position <= $3 AND (ended IS NULL OR ended > $3) AND total_count = 0
+             WHERE book_id = $1 AND position > $2 AND position <= $3 AND (ended IS NULL OR ended > $3)
+               AND total_count = 0
              ORDER BY position LIMIT $4",
             params![head.book_id, after, head.position, limit],
         )

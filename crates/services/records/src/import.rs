@@ -153,7 +153,8 @@ fn id(cell: &str) -> Result<i64> {
     })
 }
 
-/// `1.23457E+11` is what a spreadsheet makes of a long number. Its last digits are lost, so two orders may become one.
+/// `1.23457E+11` is what a spreadsheet makes of a long number. Its last digits are lost, so two orders may
+/// become one.
 fn check_unabridged(field: &str, cell: &str) -> Result<()> {
     if cell.contains("E+") && cell.replace(',', ".").parse::<f64>().is_ok() {
         refuse!(

@@ -58,7 +58,8 @@ async fn fill(
 ) -> Result<OrderSnapshot> {
     let revision = order.revision.to_string();
     let sql = format!(
-        "SELECT body FROM records_entries WHERE order_id = $2 AND removed = 0 AND {VISIBLE} ORDER BY record_id"
+        "SELECT body FROM records_entries WHERE order_id = $2 AND removed = 0 AND {VISIBLE}
+         ORDER BY record_id"
     );
     let records = match query.known_revisions.contains(&revision) {
         true => Vec::new(),

@@ -14,8 +14,11 @@ pub(crate) const ABANDONED: Sweep = Sweep {
     name: "unfinished-shipments",
     every_seconds: |settings| settings.order_sweep_seconds,
     due: "SELECT id FROM shipments
-          WHERE state IN ('preparing', 'cancelling') AND id > $1 AND touched_at + 120000 <= $2 ORDER BY id LIMIT $3",
+          WHERE state IN ('preparing', 'cancelling') AND id > $1 AND touched_at + 120000 <= $2
+          ORDER BY id LIMIT $3",
 };
+
+const COLUMNS: &str = "id, order_no, carrier, carrier_name, tracking_no, order_version, touched_at";
 
 #[derive(Deserialize)]
 struct Shipment {
@@ -24,6 +27,11 @@ struct Shipment {
     carrier: String,
     carrier_name: String,
     tracking_no: Option<String>,
+    /// Set just before the carrier is first asked.
+    order_version: Option<i64>,
+    /// When staff last asked for it. From `cancelling` on it is also a version: `cancel_anew` raises it,
+    /// so that a cancellation that was under way by then does not count as the last.
+    touched_at: i64,
 }
 
 impl Shipment {
@@ -70,10 +78,9 @@ impl Shipments for ShippingService {
 
     async fn correct_tracking_no(&self, correction: TrackingCorrection) -> Result<Order> {
         let tracking_no = tracking_no(&correction.tracking_no)?;
-        let sql = "SELECT id, order_no, carrier, carrier_name, tracking_no FROM shipments
-                   WHERE order_no = $1 AND state = 'shipped'";
+        let sql = format!("SELECT {COLUMNS} FROM shipments WHERE order_no = $1 AND state = 'shipped'");
         let shipment: Option<Shipment> =
-            self.context.store.optional(sql, params![correction.order_no]).await?;
+            self.context.store.optional(&sql, params![correction.order_no]).await?;
         let shipment = shipment.ok_or_else(|| not_shipped(correction.order_no))?;
         let order = self
             .context
@@ -95,16 +102,17 @@ impl ShippingService {
         let name = validate::line(("carrier name", "承运商名称"), new.carrier_name(), 64)?;
         let name = if name.is_empty() { new.carrier.clone() } else { name };
         let NewShipment { order_no, staff, carrier, tracking_no, .. } = new.clone();
+        let sql = format!(
+            "INSERT INTO shipments (id, order_no, state, carrier, carrier_name, tracking_no, staff,
+                                    touched_at)
+             VALUES ($1, $2, 'preparing', $3, $4, $5, $6, $7)
+             ON CONFLICT (order_no) WHERE state = 'preparing' DO UPDATE SET touched_at = $7
+             WHERE shipments.carrier = $3 AND COALESCE($5 = shipments.tracking_no, TRUE)
+             RETURNING {COLUMNS}"
+        );
         let begun = self.context.write(move |tx| async move {
-            tx.optional(
-                "INSERT INTO shipments (id, order_no, state, carrier, carrier_name, tracking_no, staff, touched_at)
-                 VALUES ($1, $2, 'preparing', $3, $4, $5, $6, $7)
-                 ON CONFLICT (order_no) WHERE state = 'preparing' DO UPDATE SET touched_at = $7
-                 WHERE shipments.carrier = $3 AND COALESCE($5 = shipments.tracking_no, TRUE)
-                 RETURNING id, order_no, carrier, carrier_name, tracking_no",
-                params![tx.next_id(), order_no, carrier, name, tracking_no, staff, tx.now],
-            )
-            .await
+            tx.optional(&sql, params![tx.next_id(), order_no, carrier, name, tracking_no, staff, tx.now])
+                .await
         });
         begun.await?.ok_or_else(|| {
             refusal!(
@@ -171,7 +179,8 @@ impl ShippingService {
         let (id, tracked) = (shipment.id, self.carrier(&shipment.carrier)?.tracks());
         self.context
             .write(move |tx| async move {
-                let sql = "UPDATE shipments SET state = 'shipped', shipped_at = $2, tracked = $3 WHERE id = $1 AND state <> 'shipped'";
+                let sql = "UPDATE shipments SET state = 'shipped', shipped_at = $2, tracked = $3
+                           WHERE id = $1 AND state <> 'shipped'";
                 if tx.changed(sql, params![id, tx.now, tracked]).await? {
                     let shipped = TrackingEvent { occurred_at: tx.now, ..TrackingEvent::default() };
                     tracking::record(&tx, id, &shipped).await?;
@@ -183,28 +192,22 @@ impl ShippingService {
 
     /// Frees the order and cancels the waybill, unless the order says that it has shipped.
     pub(crate) async fn give_up(self, id: i64) -> Result<()> {
-        let cancelling = self.context.write(move |tx| async move {
-            tx.optional::<(i64, String, String, Option<String>, bool, i64)>(
-                "UPDATE shipments SET state = 'cancelling' WHERE id = $1 AND state IN ('preparing', 'cancelling')
-                 RETURNING order_no, carrier, carrier_name, tracking_no, order_version IS NOT NULL, touched_at",
-                params![id],
-            )
-            .await
-        });
-        let Some((order_no, carrier, carrier_name, tracking_no, asked_carrier, touched_at)) =
-            cancelling.await?
-        else {
-            return Ok(());
-        };
-        let shipment = Shipment { id, order_no, carrier, carrier_name, tracking_no };
+        let sql = format!(
+            "UPDATE shipments SET state = 'cancelling' WHERE id = $1 AND state IN ('preparing', 'cancelling')
+             RETURNING {COLUMNS}"
+        );
+        let cancelling = self.context.write(move |tx| async move { tx.optional(&sql, params![id]).await });
+        let Some(shipment): Option<Shipment> = cancelling.await? else { return Ok(()) };
         if self.context.services.dispatch().release_claim(shipment.claim()).await?.shipped {
             return self.finish(&shipment).await;
         }
-        if asked_carrier {
+        if shipment.order_version.is_some() {
             self.carrier(&shipment.carrier)?.cancel_waybill(id, shipment.tracking_no.as_deref()).await?;
         }
-        let sql = "UPDATE shipments SET state = 'cancelled' WHERE id = $1 AND state = 'cancelling' AND touched_at = $2";
-        self.context.write(move |tx| async move { tx.run(sql, params![id, touched_at]).await }).await
+        // If it has been touched meanwhile, it is cancelled once more.
+        let sql = "UPDATE shipments SET state = 'cancelled'
+                   WHERE id = $1 AND state = 'cancelling' AND touched_at = $2";
+        self.context.write(move |tx| async move { tx.run(sql, params![id, shipment.touched_at]).await }).await
     }
 }
 

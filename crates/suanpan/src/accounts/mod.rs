@@ -103,7 +103,8 @@ impl<'a> Given<'a> {
     }
 }
 
-/// Any one of a provider's credentials switches it on, so that a forgotten one is an error and not a missing method.
+/// Any one of a provider's credentials switches it on, so that a forgotten one is an error and not a missing
+/// method.
 fn any_of(credentials: &[Given]) -> bool {
     credentials.iter().any(|given| given.is_there())
 }

@@ -1,4 +1,5 @@
-//! `suanpan backup`, `restore` and `copy`. Each copies every table as of one instant, and a backup is a SQLite file.
+//! `suanpan backup`, `restore` and `copy`. Each copies every table as of one instant, and a backup is a
+//! SQLite file.
 
 use std::path::{Path, PathBuf};
 

@@ -3,15 +3,18 @@
 use std::{
     path::{Path, PathBuf},
     process::ExitCode,
-    time::Duration,
 };
 
 use anyhow::{Context, Result, ensure};
 use clap::Subcommand;
 use contracts::*;
 use kernel::limits;
+use serde_json::json;
 
-use super::records::spinner;
+use super::{
+    audit_log::{ACTOR, logged},
+    progress::importing,
+};
 use crate::{options::Access, wiring};
 
 #[derive(Subcommand)]
@@ -50,24 +53,15 @@ pub async fn import(
     Import::Products { file, dry_run, stocktake, skip_bad_rows, access }: Import,
 ) -> Result<ExitCode> {
     let (content, services) = (read_upload(&file)?, wiring::reach(&access).await?);
-    let (files, spinner) = (services.product_files(), spinner(format!("Reading {}", file.display())));
+    let files = services.product_files();
     let Ref { id } = files.upload_product_file(Upload { content }).await?;
-    let watch = async {
-        loop {
-            tokio::time::sleep(Duration::from_millis(250)).await;
-            if let Ok(ImportProgress { done, total: total @ 1.. }) =
-                files.get_import_progress(Ref { id }).await
-            {
-                spinner.set_message(format!("Writing: {}%", 100 * done / total));
-            }
-        }
-    };
-    let import = ProductImport { id, staff: "command line".into(), dry_run, stocktake, skip_bad_rows };
-    let report = tokio::select! {
-        report = files.import_products(import) => report.with_context(|| file.display().to_string())?,
-        never = watch => never,
-    };
-    spinner.finish_and_clear();
+    let progress = async || files.get_import_progress(Ref { id }).await.ok().map(|it| (it.done, it.total));
+    let import = ProductImport { id, staff: ACTOR.into(), dry_run, stocktake, skip_bad_rows };
+    let import = importing(&file, files.import_products(import), progress);
+    let detail =
+        json!({"file": file.to_string_lossy(), "stocktake": stocktake, "skip_bad_rows": skip_bad_rows});
+    let report =
+        if dry_run { import.await? } else { logged(&services, "import products", detail, import).await? };
     print(&report);
     Ok(if report.bad_rows == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -1,12 +1,14 @@
 //! The commands beside `serve`. They call the same services as the API, here or in a running split shop.
 
 mod audit;
+mod audit_log;
 mod broker;
 mod completions;
 mod copying;
 mod import;
 mod passwords;
 mod printing;
+mod progress;
 mod records;
 
 pub use audit::audit;

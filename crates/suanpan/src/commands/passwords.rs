@@ -3,13 +3,17 @@
 use anyhow::Result;
 use contracts::Credentials;
 use rand::distr::{Alphanumeric, SampleString};
+use serde_json::json;
 
+use super::audit_log::logged;
 use crate::{options::Access, wiring};
 
 pub async fn reset_password(access: &Access, login: String) -> Result<()> {
-    let password = random_password();
+    let (services, password) = (wiring::reach(access).await?, random_password());
+    let detail = json!({"login": login});
     let credentials = Credentials { login, password: password.clone() };
-    let account = wiring::reach(access).await?.staff().reset_password(credentials).await?;
+    let reset = async { Ok(services.staff().reset_password(credentials).await?) };
+    let account = logged(&services, "reset-password", detail, reset).await?;
     show_once(&account.login, &password);
     Ok(())
 }

@@ -5,8 +5,9 @@ use std::{fmt::Write, process::ExitCode};
 use anyhow::{Result, bail, ensure};
 use clap::{Args, Subcommand};
 use contracts::*;
+use serde_json::json;
 
-use super::records::spinner;
+use super::{audit_log::logged, progress::spinner};
 use crate::{options::Access, wiring};
 
 #[derive(Subcommand)]
@@ -79,26 +80,27 @@ pub async fn printing(work: Printing) -> Result<ExitCode> {
     match work {
         Printing::Resync { external_order_id, dry_run, .. } => {
             let [source] = &sources[..] else { bail!("say which source with --source: {names}") };
-            let actor = "command".into();
-            let request =
-                ResyncRequest { source_id: source.id, external_order_id, actor, dry_run, fingerprint: None };
-            let difference = services.printing_sync().resync_order(request).await?;
-            println!(
-                "{}{}",
-                describe(&difference),
-                if dry_run { "Nothing was changed." } else { "Applied." }
-            );
+            let detail = json!({"source": source.name, "external_order_id": external_order_id});
+            let resync = resync(&services, source, external_order_id, dry_run);
+            if dry_run { resync.await? } else { logged(&services, "printing resync", detail, resync).await? }
         }
-        Printing::Retry { ids, .. } => all_well = retry(&services, &sources, ids).await?,
+        Printing::Retry { ids, scope } => {
+            let detail = json!({"source": scope.source, "ids": ids});
+            all_well = logged(&services, "printing retry", detail, retry(&services, &sources, ids)).await?;
+        }
         Printing::Sync { start_over, .. } => {
             for source in &sources {
-                all_well &= told(source, sync(&services, source, start_over).await);
+                let detail = json!({"source": source.name, "start_over": start_over});
+                let sync = sync(&services, source, start_over);
+                all_well &= told(source, logged(&services, "printing sync", detail, sync).await);
             }
         }
         Printing::Reconcile { repair, report, .. } => {
+            let repair = (repair || report).then_some(repair);
             for source in &sources {
-                all_well &=
-                    told(source, reconcile(&services, source, (repair || report).then_some(repair)).await);
+                let detail = json!({"source": source.name, "repair": repair});
+                let reconcile = reconcile(&services, source, repair);
+                all_well &= told(source, logged(&services, "printing reconcile", detail, reconcile).await);
             }
         }
     }
@@ -108,6 +110,20 @@ pub async fn printing(work: Printing) -> Result<ExitCode> {
 /// One source's failure does not stop the others.
 fn told(source: &PrintingSource, outcome: Result<bool>) -> bool {
     outcome.inspect_err(|error| eprintln!("{}: {error}", source.name)).unwrap_or(false)
+}
+
+async fn resync(
+    services: &Directory,
+    source: &PrintingSource,
+    external_order_id: String,
+    dry_run: bool,
+) -> Result<()> {
+    let actor = "command".into();
+    let request =
+        ResyncRequest { source_id: source.id, external_order_id, actor, dry_run, fingerprint: None };
+    let difference = services.printing_sync().resync_order(request).await?;
+    println!("{}{}", describe(&difference), if dry_run { "Nothing was changed." } else { "Applied." });
+    Ok(())
 }
 
 async fn sync(services: &Directory, source: &PrintingSource, start_over: bool) -> Result<bool> {

@@ -29,8 +29,22 @@ pub(super) async fn fill(stage: &Stage<'_>, products: &[Product]) -> Result<i64>
     let mut coupon_ids = Vec::new();
     for coupon in [
         json!({"name": "新客券 Welcome", "amount": 1_000, "min_spend": 5_000, "total": 10_000, "per_member": 2}),
-        json!({"name": "茶叶九折 Tea lover", "percent_off": 10, "cap": 5_000, "scope": tea, "total": 500, "per_member": 1}),
-        json!({"name": "回头客 Come again", "amount": 1_500, "min_spend": 10_000, "total": 10_000, "per_member": 5, "unlisted": true}),
+        json!({
+            "name": "茶叶九折 Tea lover",
+            "percent_off": 10,
+            "cap": 5_000,
+            "scope": tea,
+            "total": 500,
+            "per_member": 1,
+        }),
+        json!({
+            "name": "回头客 Come again",
+            "amount": 1_500,
+            "min_spend": 10_000,
+            "total": 10_000,
+            "per_member": 5,
+            "unlisted": true,
+        }),
     ] {
         coupon_ids.push(services.coupons().create_coupon(message(coupon)?).await?.id);
     }

@@ -95,6 +95,7 @@ async fn carry_on(stage: &Stage<'_>, order: &Order, number: usize, days_ago: i64
             kind,
             reason,
             lines,
+            idempotency_key: None,
         })
     };
     if number % 25 == 10 {

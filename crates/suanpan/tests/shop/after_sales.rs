@@ -221,3 +221,22 @@ async fn deadlines_hold_receipt_cancel_a_return_and_end_after_sales() {
     member.after_sale(&order_no, "refund_only", &[(1, 1)]).await.refused(409, "invalid_transition");
     assert_eq!(member.get("/after-sales").await.ok().column("status"), ["rejected", "cancelled"]);
 }
+
+#[tokio::test]
+async fn a_request_that_is_repeated_under_its_key_opens_one_case() {
+    let shop = shop().await;
+    let (sku, member) = (shop.sku(1_000, 9).await, shop.member().await);
+    let order_no = member.buy(&[(&sku, 4)], 4_000).await;
+    let ask = async |key: &str, quantity: i64| {
+        let lines = json!([{"line_id": "1", "quantity": quantity}]);
+        let body = json!({"order_no": order_no, "kind": "refund_only", "reason": "Torn", "lines": lines});
+        member.with_header("idempotency-key", key).post("/after-sales", body).await
+    };
+    let cases: Vec<_> = join_all((0..4).map(|_| ask("first", 1))).await.iter().map(Reply::ok).collect();
+    assert!(cases.iter().all(|case| *case == cases[0]), "{cases:?}");
+    ask("first", 2).await.refused(409, "idempotency_conflict");
+    let refunded = shop.decide(&cases[0], "APPROVE", "completed").await;
+    assert_eq!(ask("first", 1).await.ok(), refunded);
+    ask("second", 1).await.ok();
+    assert_eq!(member.get("/after-sales").await.ok().column("status"), ["pending_review", "completed"]);
+}

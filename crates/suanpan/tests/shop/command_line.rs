@@ -181,6 +181,9 @@ async fn products_are_imported_beside_the_server_whole_or_not_at_all() {
         assert_eq!(import(flags).0, 0);
         assert_eq!(shop.stock(sku.text("id")).await, (on_hand, 0));
     }
+    let log = shop.staff.get("/log?staff=command+line").await.ok();
+    assert_eq!(log.column("path"), ["import products"; 4]);
+    assert_eq!(log.column("status"), [200, 200, 200, 422]);
     shop.balanced().await;
 }
 
@@ -195,7 +198,10 @@ async fn a_reset_password_replaces_the_old_one_and_ends_its_sessions() {
     assert_eq!(code, 0, "{output}");
     let log_in =
         |password| shop.api.post("/admin/auth/login", json!({"login": "admin", "password": password}));
-    log_in(password_in(&output)).await.ok();
+    let staff = shop.staff.with_token(log_in(password_in(&output)).await.ok().text("token"));
+    let log = staff.get("/log?staff=command+line").await.ok();
+    assert_eq!(log.column("path"), ["reset-password"; 2]);
+    assert_eq!(log.column("detail"), [r#"{"login":"Admin"}"#, r#"{"login":"nobody"}"#]);
     log_in(PASSWORD).await.refused(401, "unauthenticated");
     shop.staff.get("/settings").await.refused(401, "unauthenticated");
 }

@@ -1,6 +1,10 @@
 //! Roles, keys with permissions, and the audit log.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::BTreeMap,
+    io::{Read, Write},
+    net::TcpStream,
+};
 
 use crate::{api::operations, *};
 
@@ -118,6 +122,25 @@ async fn a_key_has_no_more_than_its_maker_and_every_write_is_logged_without_secr
 }
 
 #[tokio::test]
+async fn a_body_that_comes_in_chunks_is_logged_too() {
+    let shop = shop().await;
+    let session = shop.staff.post("/auth/login", json!({"login": "admin", "password": PASSWORD})).await.ok();
+    let pieces = [r#"{"tax_percent""#, ":6}", ""];
+    let request = format!(
+        "PATCH /api/v1/admin/settings HTTP/1.1\r\nHost: shop\r\nAuthorization: Bearer {}\r\n\
+         Transfer-Encoding: chunked\r\nConnection: close\r\n\r\n{}",
+        session.text("token"),
+        pieces.map(|piece| format!("{:x}\r\n{piece}\r\n", piece.len())).concat()
+    );
+    let (mut connection, mut answer) =
+        (TcpStream::connect(("127.0.0.1", shop.http.port)).unwrap(), String::new());
+    connection.write_all(request.as_bytes()).unwrap();
+    connection.read_to_string(&mut answer).unwrap();
+    assert!(answer.starts_with("HTTP/1.1 200") && answer.contains(r#""tax_percent":6"#), "{answer}");
+    assert_eq!(shop.staff.get("/log").await.ok()["items"][0]["detail"], pieces.concat());
+}
+
+#[tokio::test]
 async fn the_shop_keeps_an_owner_and_a_disabled_account_is_out_at_once() {
     let shop = shop().await;
     let (role, id, clerk) = clerk(&shop, json!(["orders"])).await;
@@ -132,4 +155,58 @@ async fn the_shop_keeps_an_owner_and_a_disabled_account_is_out_at_once() {
         .await
         .ok();
     clerk.get("/api/v1/admin/orders").await.refused(401, "unauthenticated");
+}
+
+#[tokio::test]
+async fn a_write_that_is_repeated_under_its_key_has_its_effect_once() {
+    let shop = shop().await;
+    let (sku, member) = (shop.sku(1_000, 9).await, shop.member().await);
+    let order_no = member.buy(&[(&sku, 3)], 3_000).await;
+    shop.ship(&order_no).await;
+    let lines = json!([{"line_id": "1", "quantity": 1}]);
+    let refund = json!({"order_no": order_no, "kind": "refund_only", "reason": "Torn", "lines": lines});
+    for (path, body) in [
+        ("/after-sales".into(), refund),
+        (format!("/skus/{sku}/stock"), json!({"delta": 10, "reason": "Delivery"})),
+        (format!("/members/{}/points", member.id), json!({"delta": 500, "reason": "Apology"})),
+    ] {
+        let staff = shop.staff.with_header("idempotency-key", &path);
+        let replies = join_all((0..4).map(|_| staff.post(&path, body.clone()))).await;
+        assert_eq!(tally(&replies), "3 idempotency_conflict, 1 ok");
+        assert_eq!(staff.post(&path, body).await.refused(409, "idempotency_conflict")["first_status"], 200);
+    }
+    shop.balanced().await;
+    assert_eq!(member.read(&order_no).await["refunded"], 1_000);
+    assert_eq!((shop.stock(&sku).await, member.points().await), ((16, 0), 520));
+}
+
+#[tokio::test]
+async fn an_idempotency_key_is_its_senders_own_and_is_offered_on_every_staff_write() {
+    let shop = shop().await;
+    let (sku, (_, _, clerk)) = (shop.sku(1_000, 0).await, clerk(&shop, json!(["stock"])).await);
+    let mut senders = vec![(clerk, "/api/v1/admin"), (shop.staff.clone(), "")];
+    for _ in 0..2 {
+        let key = shop.staff.post("/api-keys", json!({"name": "ERP", "permissions": ["stock"]})).await.ok();
+        senders.push((shop.staff.with_token(key.text("key")), ""));
+    }
+    let adjust = async |(sender, prefix): &(Client, &str), key: &str, delta: i64| {
+        let (path, body) = (format!("{prefix}/skus/{sku}/stock"), json!({"delta": delta, "reason": "Count"}));
+        sender.with_header("idempotency-key", key).post(&path, body).await
+    };
+    for sender in &senders {
+        adjust(sender, "1", 1).await.ok();
+    }
+    adjust(&senders[0], "2", -9).await.refused(409, "out_of_stock");
+    assert_eq!(adjust(&senders[0], "2", 1).await.refused(409, "idempotency_conflict")["first_status"], 409);
+    for wrong in ["", &"k".repeat(256)] {
+        adjust(&senders[0], wrong, 1).await.refused(422, "invalid_input");
+    }
+    assert_eq!(shop.stock(&sku).await, (4, 0));
+
+    for (method, path, entry) in operations(&shop).await {
+        if !entry["security"][0]["staff"].is_null() {
+            let is_offered = entry["parameters"].to_string().contains("Idempotency-Key");
+            assert_eq!(is_offered, method != "GET", "{method} {path}");
+        }
+    }
 }

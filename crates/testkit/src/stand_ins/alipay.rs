@@ -222,7 +222,8 @@ fn notification(trade: &Trade, notice: Notice) -> Notification {
     Notification { headers, body: signed_form(&fields, signer) }
 }
 
-/// A notification or a browser's return, in the charset that it names. Of two fields with one name, the later counts.
+/// A notification or a browser's return, in the charset that it names. Of two fields with one name, the later
+/// counts.
 pub fn signed_form(fields: &[(&str, &str)], signer: &Holder) -> String {
     let fields: BTreeMap<_, _> = fields.iter().copied().collect();
     let encoding = Encoding::for_label(fields["charset"].as_bytes()).unwrap();

@@ -110,7 +110,13 @@ fn create(body: &Value, waybills: &mut Waybills) -> Result<Value, Failure> {
 }
 
 fn on_waybill(call: Call, waybill: &mut Waybill, body: &Value) -> Result<Value, Failure> {
-    let trace = |scan: &Scan| json!({"category": CATEGORIES[scan.stage as usize], "operationTime": scan.time, "operationRemark": scan.remark});
+    let trace = |scan: &Scan| {
+        json!({
+            "category": CATEGORIES[scan.stage as usize],
+            "operationTime": scan.time,
+            "operationRemark": scan.remark,
+        })
+    };
     match call {
         Call::Query => Ok(json!({"status": if waybill.is_cancelled { "690" } else { "100" }})),
         Call::Track => Ok(json!({"traceDetails": Value::from_iter(waybill.scans.iter().map(trace))})),

@@ -15,6 +15,7 @@ use bytes::Bytes;
 use jiff::{Timestamp, civil::DateTime, tz::Offset};
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use serde_json::{Map, Value};
+use tokio::sync::Notify;
 
 pub(super) type Answer = Response<Vec<u8>>;
 
@@ -41,6 +42,8 @@ pub enum Fault {
     Garbled,
     /// Nothing is done, and the gateway answers an error of its own, which nobody signed.
     GatewayError,
+    /// It waits on its way, for [`StandIn::let_through`], and later calls overtake it.
+    HeldUp,
 }
 
 pub(super) struct Request {
@@ -72,6 +75,7 @@ pub struct StandIn<Books> {
     /// The options that connect a shop to it.
     pub args: Vec<String>,
     state: Arc<Mutex<State<Books>>>,
+    way_clear: Arc<Notify>,
 }
 
 impl<Books: Default + Send + 'static> StandIn<Books> {
@@ -82,13 +86,20 @@ impl<Books: Default + Send + 'static> StandIn<Books> {
         options: &[(&str, &str)],
     ) -> Self {
         let (protocol, state) = (Arc::new(protocol), Arc::<Mutex<State<Books>>>::default());
-        let shared = state.clone();
+        let way_clear = Arc::new(Notify::new());
+        let shared = (protocol, state.clone(), way_clear.clone());
         let handle = move |method, uri, headers, body| {
-            let (request, mut state) = (Request { method, uri, headers, body }, shared.lock());
-            let answer = catch_unwind(AssertUnwindSafe(|| state.handle(&*protocol, &request)));
-            state.violations += usize::from(answer.is_err());
+            let (request, (protocol, state, way_clear)) =
+                (Request { method, uri, headers, body }, shared.clone());
             async move {
-                match answer.unwrap_or_else(|_| Some(answer_with(500, ""))) {
+                let fault = state.lock().strictly(|state| state.receive(protocol.call(&request)));
+                if let Some(Some(Fault::HeldUp)) = fault {
+                    way_clear.notified().await;
+                }
+                let answer = fault.and_then(|fault| {
+                    state.lock().strictly(|state| state.answer(&*protocol, &request, fault))
+                });
+                match answer.unwrap_or_else(|| Some(answer_with(500, ""))) {
                     Some(answer) => answer.map(Body::from),
                     None => std::future::pending().await,
                 }
@@ -96,7 +107,12 @@ impl<Books: Default + Send + 'static> StandIn<Books> {
         };
         let origin = crate::serve(Router::new().fallback(handle)).await;
         let options = options.iter().map(|(name, value)| format!("--{name}={value}"));
-        Self { args: options.chain([format!("--{gateway}={origin}{path}")]).collect(), origin, state }
+        Self {
+            args: options.chain([format!("--{gateway}={origin}{path}")]).collect(),
+            origin,
+            state,
+            way_clear,
+        }
     }
 
     /// Gives an option another value, or with an empty one takes it away.
@@ -111,6 +127,10 @@ impl<Books: Default + Send + 'static> StandIn<Books> {
         self.state.lock().faults.insert(call, faults.iter().copied().collect());
     }
 
+    pub fn let_through(&self) {
+        self.way_clear.notify_one();
+    }
+
     pub fn count(&self, call: Call) -> usize {
         self.state.lock().calls.iter().filter(|seen| **seen == call).count()
     }
@@ -121,10 +141,24 @@ impl<Books: Default + Send + 'static> StandIn<Books> {
 }
 
 impl<Books: 'static> State<Books> {
-    fn handle(&mut self, protocol: &impl Protocol<Books>, request: &Request) -> Option<Answer> {
-        let call = protocol.call(request);
+    /// A step that panics counts as a violation of the protocol.
+    fn strictly<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let outcome = catch_unwind(AssertUnwindSafe(|| step(self))).ok();
+        self.violations += usize::from(outcome.is_none());
+        outcome
+    }
+
+    fn receive(&mut self, call: Call) -> Option<Fault> {
         self.calls.push(call);
-        let fault = self.faults.entry(call).or_default().pop_front();
+        self.faults.entry(call).or_default().pop_front()
+    }
+
+    fn answer(
+        &mut self,
+        protocol: &impl Protocol<Books>,
+        request: &Request,
+        fault: Option<Fault>,
+    ) -> Option<Answer> {
         let mut answer = match fault {
             Some(Fault::Lost) => answer_with(502, "<html>Bad Gateway</html>"),
             Some(Fault::GatewayError) => protocol.gateway_error(request),

@@ -115,7 +115,10 @@ fn create(data: &Value, waybills: &mut Waybills) -> Result<Value, (&'static str,
 
 /// Creating writes `filterResult` as a number, and searching as text.
 fn order(waybill: &Waybill, serviceable: impl Into<Value>) -> Value {
-    let numbers = json!([{"waybillType": 3, "waybillNo": "SF-RECEIPT"}, {"waybillType": 1, "waybillNo": waybill.number}]);
+    let numbers = json!([
+        {"waybillType": 3, "waybillNo": "SF-RECEIPT"},
+        {"waybillType": 1, "waybillNo": waybill.number},
+    ]);
     json!({"orderId": waybill.reference, "filterResult": serviceable.into(), "waybillNoInfoList": numbers})
 }
 
@@ -123,9 +126,20 @@ fn routes(data: &Value, waybills: &Waybills) -> Value {
     let asked = data.list("trackingNumber");
     assert!((1..=10).contains(&asked.len()) && data["methodType"] == 1, "{data}");
     assert_eq!(data["trackingType"], 2, "asking by waybill needs a monthly card or a phone number");
-    let route = |scan: &Scan| json!({"opCode": OPERATIONS[scan.stage as usize], "acceptTime": scan.time, "remark": scan.remark});
+    let route = |scan: &Scan| {
+        json!({
+            "opCode": OPERATIONS[scan.stage as usize],
+            "acceptTime": scan.time,
+            "remark": scan.remark,
+        })
+    };
     let found = waybills.all.iter().rev().filter(|waybill| asked.contains(&json!(waybill.reference)));
-    let journey = |waybill: &Waybill| json!({"mailNo": waybill.number, "routes": Value::from_iter(waybill.scans.iter().map(route))});
+    let journey = |waybill: &Waybill| {
+        json!({
+            "mailNo": waybill.number,
+            "routes": Value::from_iter(waybill.scans.iter().map(route)),
+        })
+    };
     json!({"routeResps": Value::from_iter(found.map(journey))})
 }
 

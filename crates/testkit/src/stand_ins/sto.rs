@@ -128,7 +128,13 @@ fn cancel(content: &Value, waybills: &mut Waybills) -> Result<Value, String> {
 /// A waybill without scans is left out.
 fn traces(content: &Value, waybills: &Waybills) -> Value {
     assert!(["asc", "desc"].contains(&content.text("order")));
-    let trace = |scan: &Scan| json!({"scanType": SCAN_TYPES[scan.stage as usize], "opTime": scan.time, "memo": scan.remark});
+    let trace = |scan: &Scan| {
+        json!({
+            "scanType": SCAN_TYPES[scan.stage as usize],
+            "opTime": scan.time,
+            "memo": scan.remark,
+        })
+    };
     let is_asked = |waybill: &&Waybill| content.list("waybillNoList").contains(&json!(waybill.number));
     let found = waybills.all.iter().filter(is_asked).filter(|waybill| !waybill.scans.is_empty());
     found.map(|waybill| (&waybill.number, Value::from_iter(waybill.scans.iter().map(trace)))).collect()

@@ -1,7 +1,5 @@
 //! Post-purchase cards, and the home page, whose banners are cards too.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
 use kernel::Result;
 
 use super::{chosen, deleted, editor, saved, scope, store_pictures};
@@ -143,7 +141,7 @@ async fn home(page: Page) -> Shown {
 
 /// A banner is known by its content, so that a page that has gone stale cannot change another.
 fn banner_id(banner: &Card) -> i64 {
-    (BuildHasherDefault::<DefaultHasher>::new().hash_one(serde_json::json!(banner)) >> 1 | 1) as i64
+    kernel::fingerprint(&serde_json::json!(banner).to_string())
 }
 
 async fn banner(page: Page, Id(id): Id) -> Shown {

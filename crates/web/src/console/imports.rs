@@ -9,7 +9,8 @@ pub(super) fn routes() -> Routes {
 async fn upload(page: Page) -> Shown {
     let mut files = Vec::new();
     let mut form = Form::new(&page, "upload", ("Preview", "预览")).noting((
-        "A row for each SKU, in the columns of an export or in Shopify's. Only the SKU code is required; a column that is absent keeps its values. Nothing changes until you confirm.",
+        "A row for each SKU, in the columns of an export or in Shopify's. Only the SKU code is required; \
+         a column that is absent keeps its values. Nothing changes until you confirm.",
         "每行一个 SKU，可使用导出文件的列或 Shopify 的列。只有 SKU 编码是必填列，缺少的列保持原值。确认之前不会改动任何数据。",
     ));
     form.sheet(&mut files);

@@ -22,14 +22,13 @@ mod sources;
 mod staff;
 mod stock;
 
-use std::sync::Arc;
-
 use axum::{
     extract::Request,
     middleware::{Next, from_fn_with_state},
 };
+use gateway::StaffRequest;
 
-use crate::{Site, chosen, input::Input, prelude::*, session};
+use crate::{Site, chosen, prelude::*, session};
 
 pub(crate) fn routes(site: &Site) -> Routes {
     let areas = [
@@ -61,9 +60,14 @@ pub(crate) fn routes(site: &Site) -> Routes {
 }
 
 async fn guard(page: Page, request: Request, next: Next) -> Shown {
-    let sent = request.extensions().get::<Arc<Input>>().map(|form| form.to_json()).unwrap_or_default();
-    let uri = request.uri().clone();
-    Ok(page.shop.as_staff(page.me()?.clone(), uri, sent, request, next).await?)
+    let asked = StaffRequest {
+        staff: page.me()?.clone(),
+        api_key_id: None,
+        uri: request.uri().clone(),
+        sent: page.form.as_ref().map(|form| form.to_json()).unwrap_or_default(),
+        idempotency_key: page.idempotency_key(),
+    };
+    Ok(page.shop.as_staff(asked, request, next).await?)
 }
 
 /// The page that edits one thing of the list at `path`, or makes a new one.

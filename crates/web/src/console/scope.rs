@@ -31,7 +31,7 @@ pub(super) async fn product_field(
     }
     if page.form.is_some() {
         validate::at_most(("products", "商品"), codes.lines().count(), 1_000)?;
-
+        // Deleted products stay until they are unticked, or a scope that had no others would widen to everything.
         *ids = gone;
         for code in codes.lines().map(str::trim).filter(|code| !code.is_empty()) {
             ids.push(by_code(page, code).await?.product_id);

@@ -3,7 +3,7 @@
 //! It posts to the page that it is on. The handler binds each field to its place in a message,
 //! asks [`Form::is_sent`], and either saves the message or shows the form.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::collections::BTreeSet;
 
 use kernel::{Error, Result, refuse};
 
@@ -84,7 +84,9 @@ pub(crate) struct Form<'a> {
     buttons: Vec<(&'static str, Words, &'static str)>,
     is_folded: bool,
     /// A fingerprint of each field as it was first shown.
-    shown: Vec<String>,
+    shown: BTreeSet<i64>,
+    /// The same, as they came back with what was sent.
+    shown_before: BTreeSet<i64>,
     pub(super) sent: Option<&'a Input>,
     pub(super) fault: Option<Error>,
 }
@@ -101,7 +103,8 @@ impl<'a> Form<'a> {
             fields,
             buttons: vec![("", submit, "primary")],
             is_folded: false,
-            shown: Vec::new(),
+            shown: refused(page, name).map(shown_with).unwrap_or_default(),
+            shown_before: sent.map(shown_with).unwrap_or_default(),
             sent,
             fault,
         }
@@ -160,10 +163,7 @@ impl<'a> Form<'a> {
 
     /// What was sent, unless this field was left alone: that must not undo what a colleague has saved since.
     pub(super) fn edited(&self, name: &str) -> Option<&'a Input> {
-        self.sent.filter(|sent| {
-            let now = fingerprint(name, sent.all(name));
-            sent.all("_shown").all(|shown| shown != now)
-        })
+        self.sent.filter(|sent| !self.shown_before.contains(&fingerprint(name, sent.all(name))))
     }
 
     /// After a refusal, what was typed is shown instead of `values`.
@@ -174,11 +174,9 @@ impl<'a> Form<'a> {
         control: Control,
         values: Vec<String>,
     ) -> &mut Field {
-        if self.name == SAVE && !matches!(control, Control::Hidden | Control::Heading | Control::File(_)) {
-            match self.refused() {
-                Some(typed) => self.shown = typed.all("_shown").map(Into::into).collect(),
-                None => self.shown.push(fingerprint(name, values.iter().map(String::as_str))),
-            }
+        let is_editable = !matches!(control, Control::Hidden | Control::Heading | Control::File(_));
+        if self.name == SAVE && is_editable && self.refused().is_none() {
+            self.shown.insert(fingerprint(name, values.iter().map(String::as_str)));
         }
         let values = self.refused().map_or(values, |typed| typed.all(name).map(Into::into).collect());
         let is_wide =
@@ -188,14 +186,10 @@ impl<'a> Form<'a> {
     }
 
     fn refused(&self) -> Option<&'a Input> {
-        self.page
-            .refused
-            .as_ref()
-            .map(|refused| &*refused.form)
-            .filter(|form| form.given("_form") == Some(self.name))
+        refused(self.page, self.name)
     }
 
-    /// Lets the console refuse a form that is sent twice.
+    /// See [`Page::idempotency_key`].
     fn once(&self) -> String {
         hex::encode(rand::random::<[u8; 16]>())
     }
@@ -212,10 +206,18 @@ impl Block for Form<'_> {
     }
 }
 
+fn refused<'a>(page: &'a Page, name: &str) -> Option<&'a Input> {
+    page.refused.as_ref().map(|refused| &*refused.form).filter(|form| form.given("_form") == Some(name))
+}
+
+fn shown_with(sent: &Input) -> BTreeSet<i64> {
+    sent.ids("_shown").into_iter().collect()
+}
+
 /// Browsers send boxes in the order of the page, and line ends as CRLF.
-fn fingerprint<'a>(name: &str, values: impl Iterator<Item = &'a str>) -> String {
+fn fingerprint<'a>(name: &str, values: impl Iterator<Item = &'a str>) -> i64 {
     let mut values: Vec<_> =
         values.filter(|value| !value.is_empty()).map(|value| value.replace('\r', "")).collect();
     values.sort();
-    format!("{:x}", BuildHasherDefault::<DefaultHasher>::new().hash_one((name, values)))
+    kernel::fingerprint(&serde_json::json!([name, values]).to_string())
 }

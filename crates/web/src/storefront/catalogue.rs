@@ -126,5 +126,12 @@ async fn product(page: Page, Id(id): Id) -> Shown {
     let variants: Vec<_> = std::mem::take(&mut product.skus).into_iter().map(variant).collect();
     let in_stock = || variants.iter().map(|it| &it.sku).filter(|sku| sku.available > 0).map(|sku| sku.id);
     let chosen = in_stock().find(|id| Some(*id) == page.query.id("sku")).or(in_stock().next());
-    render!(page, "storefront/product.html", product: Product, variants: Vec<Variant>, offers: Vec<Offer>, chosen: Option<i64>)
+    render!(
+        page,
+        "storefront/product.html",
+        product: Product,
+        variants: Vec<Variant>,
+        offers: Vec<Offer>,
+        chosen: Option<i64>,
+    )
 }

@@ -71,7 +71,15 @@ async fn checkout(page: Page) -> Shown {
     };
     // After a refusal the key stays, in case the order was placed after all.
     let (key, form) = (page.typed("key", hex::encode(rand::random::<[u8; 16]>())), form.html(&page).0);
-    render!(page, "storefront/checkout.html", addresses: Vec<Address>, form: String, basket: Basket, quote: Option<Quote>, key: String)
+    render!(
+        page,
+        "storefront/checkout.html",
+        addresses: Vec<Address>,
+        form: String,
+        basket: Basket,
+        quote: Option<Quote>,
+        key: String,
+    )
 }
 
 fn without_the_cause(page: &Page, refusal: &kernel::Error) -> String {

@@ -3,7 +3,7 @@
 use aws_lc_rs::aead::{AES_256_GCM, Aad, LessSafeKey, Nonce, UnboundKey};
 use base64::prelude::*;
 use kernel::{Clock, Result, time::SECOND};
-use outside::{Endpoint, Party, text};
+use outside::{Endpoint, Party, Refusal, text};
 use reqwest::{
     Method,
     header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE},
@@ -31,12 +31,6 @@ pub struct Credentials {
 pub(super) struct Account {
     pub credentials: Credentials,
     pub party: Party,
-}
-
-/// A definite no.
-pub(super) struct Refusal {
-    pub code: String,
-    pub reason: String,
 }
 
 /// How WeChat Pay names a certificate.

@@ -1,4 +1,5 @@
-//! Staff's decisions, which travel as `after-sale.command`. One that no longer applies is logged and changes nothing.
+//! Staff's decisions, which travel as `after-sale.command`. One that no longer applies is logged and changes
+//! nothing.
 
 use contracts::*;
 use kernel::{Code, Result, limits, refusal, refuse, validate};
@@ -58,8 +59,10 @@ impl OrderService {
         self.context
             .write(move |tx| async move {
                 let AfterSaleCommand { after_sale_no, command_id, staff, note, damaged, .. } = &command;
-                let mut case = Case { command_id: Some(*command_id), ..Case::lock(&tx, *after_sale_no).await? };
-                let sql = "SELECT EXISTS (SELECT 1 FROM order_after_sale_log WHERE after_sale_no = $1 AND command_id = $2)";
+                let mut case =
+                    Case { command_id: Some(*command_id), ..Case::lock(&tx, *after_sale_no).await? };
+                let sql = "SELECT EXISTS (SELECT 1 FROM order_after_sale_log
+                                          WHERE after_sale_no = $1 AND command_id = $2)";
                 if tx.one(sql, params![*after_sale_no, *command_id]).await? {
                     return Ok(());
                 }
@@ -73,7 +76,10 @@ impl OrderService {
                         refunds::renumber(&tx, refund.refund_id()).await?;
                         case.follow_refund(RefundStatus::Pending, actor, note).await
                     }
-                    _ => case.step(AfterSaleEvent::CommandIgnored, actor, &command.command.to_uppercase()).await,
+                    _ => {
+                        case.step(AfterSaleEvent::CommandIgnored, actor, &command.command.to_uppercase())
+                            .await
+                    }
                 }
             })
             .await

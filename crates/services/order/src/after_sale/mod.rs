@@ -21,7 +21,8 @@ pub(crate) const RETURNS_OVERDUE: Sweep = Sweep {
     name: "overdue-returns",
     every_seconds: |settings| settings.refund_sweep_seconds,
     due: "SELECT after_sale_no FROM order_after_sales
-          WHERE status = 'awaiting_return' AND after_sale_no > $1 AND return_due_at <= $2 ORDER BY after_sale_no LIMIT $3",
+          WHERE status = 'awaiting_return' AND after_sale_no > $1 AND return_due_at <= $2
+          ORDER BY after_sale_no LIMIT $3",
 };
 
 #[async_trait]

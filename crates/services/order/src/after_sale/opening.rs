@@ -4,7 +4,8 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use bus::Change;
 use contracts::*;
-use kernel::{Result, limits, refusal, refuse, time::SECOND, validate};
+use kernel::{Result, fingerprint, limits, refusal, refuse, time::SECOND, validate};
+use store::params;
 
 use super::{Case, amounts, rows};
 use crate::{dispatch, orders, transition::Actor};
@@ -16,9 +17,14 @@ pub(super) async fn open(tx: Change, new: NewAfterSale, settings: Arc<Settings>)
     let reason = validate::required(("reason", "原因"), &new.reason.replace(['\r', '\n'], " "), 500)?;
     validate::at_most(("lines", "商品"), new.lines.len(), limits::LINES)?;
     new.lines.iter().try_for_each(|line| validate::quantity(line.quantity).map(drop))?;
+    let key = new.idempotency_key.as_deref().map(validate::idempotency_key).transpose()?;
+    let command_id = key.as_deref().map(fingerprint);
     let asker = OrderRef { order_no: new.order_no, member_id: new.member_id, staff: new.staff.clone() };
     let order = orders::visible(crate::rows::lock(&tx, new.order_no).await?, &asker)?;
     let others = rows::of_order(&tx, order.order_no).await?;
+    if let Some(earlier) = opened_by(&tx, command_id, &others).await? {
+        return check_repeat(earlier, &new, &reason).map(|()| earlier.clone());
+    }
     check_status(&order, new.kind())?;
     dispatch::check_unclaimed(&tx, order.order_no).await?;
     if new.staff.is_none() {
@@ -46,12 +52,39 @@ pub(super) async fn open(tx: Change, new: NewAfterSale, settings: Arc<Settings>)
         ..AfterSale::default()
     };
     amounts::value(&mut case, &order, &others);
-    let (mut case, actor) = (Case { tx: &tx, order, case, command_id: None }, Actor::asking(&asker));
+    let (mut case, actor) = (Case { tx: &tx, order, case, command_id }, Actor::asking(&asker));
     case.step(AfterSaleEvent::Created, &actor, "").await?;
     if new.staff.is_some() {
         case.approve(&actor, "", &settings).await?;
     }
     Ok(case.case)
+}
+
+/// A request with an idempotency key is logged as the command that opened its case.
+async fn opened_by<'a>(
+    tx: &Change,
+    command_id: Option<i64>,
+    cases: &'a [AfterSale],
+) -> Result<Option<&'a AfterSale>> {
+    let Some(command_id) = command_id else { return Ok(None) };
+    let numbers: Vec<_> = cases.iter().map(|case| case.after_sale_no).collect();
+    let sql =
+        "SELECT after_sale_no FROM order_after_sale_log WHERE after_sale_no = ANY($1) AND command_id = $2";
+    let opened = tx.optional::<i64>(sql, params![numbers, command_id]).await?;
+    Ok(cases.iter().find(|case| Some(case.after_sale_no) == opened))
+}
+
+fn check_repeat(earlier: &AfterSale, new: &NewAfterSale, reason: &str) -> Result<()> {
+    let units: BTreeMap<_, _> = earlier.lines.iter().map(|line| (line.line_id, line.quantity)).collect();
+    if earlier.kind != new.kind || earlier.reason != reason || units != by_line(&new.lines) {
+        let number = earlier.after_sale_no;
+        refuse!(
+            IdempotencyConflict,
+            "This was already sent with other content, and opened after-sale {number}.",
+            "该申请已提交过且内容不同，售后单号为 {number}。"
+        );
+    }
+    Ok(())
 }
 
 fn check_status(order: &Order, kind: AfterSaleKind) -> Result<()> {

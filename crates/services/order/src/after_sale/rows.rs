@@ -32,12 +32,13 @@ pub(super) async fn of_order(db: &Db, order_no: i64) -> Result<Vec<AfterSale>> {
 
 pub(super) async fn save(tx: &Change, case: &AfterSale) -> Result<()> {
     tx.run(
-        "INSERT INTO order_after_sales (after_sale_no, order_no, member_id, kind, status, reason, lines, refund,
-                                        return_carrier, return_tracking_no, return_due_at, created_at, updated_at)
+        "INSERT INTO order_after_sales (after_sale_no, order_no, member_id, kind, status, reason, lines,
+                                        refund, return_carrier, return_tracking_no, return_due_at,
+                                        created_at, updated_at)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
          ON CONFLICT (after_sale_no) DO UPDATE
-         SET status = $5, lines = $7, refund = $8, return_carrier = $9, return_tracking_no = $10, return_due_at = $11,
-             updated_at = $13",
+         SET status = $5, lines = $7, refund = $8, return_carrier = $9, return_tracking_no = $10,
+             return_due_at = $11, updated_at = $13",
         params![
             case.after_sale_no,
             case.order_no,

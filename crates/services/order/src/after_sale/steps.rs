@@ -38,10 +38,19 @@ impl<'a> Case<'a> {
             rows::save(tx, case).await?;
         }
         tx.run(
-            "INSERT INTO order_after_sale_log (after_sale_no, position, command_id, event, status, actor, note, created_at)
+            "INSERT INTO order_after_sale_log (after_sale_no, position, command_id, event, status, actor,
+                                               note, created_at)
              SELECT $1, COALESCE(MAX(position), 0) + 1, $2, $3, $4, $5, $6, $7
              FROM order_after_sale_log WHERE after_sale_no = $1",
-            params![case.after_sale_no, self.command_id.take(), event.name(), case.status().name(), actor.name(), note, tx.now],
+            params![
+                case.after_sale_no,
+                self.command_id.take(),
+                event.name(),
+                case.status().name(),
+                actor.name(),
+                note,
+                tx.now
+            ],
         )
         .await
     }

@@ -17,7 +17,7 @@ const MOST_LINES: usize = 10_000;
 
 const COLUMNS: &str =
     "invoice_no, member_id, status, order_nos, title, tax_id, seller_name, seller_tax_id, currency,
-                       tax_percent, net, tax, total, created_at, voided_at";
+     tax_percent, net, tax, total, created_at, voided_at";
 
 #[async_trait]
 impl Invoices for OrderService {
@@ -35,7 +35,8 @@ impl Invoices for OrderService {
 
     async fn get_invoice(&self, InvoiceRef { invoice_no, member_id }: InvoiceRef) -> Result<Invoice> {
         let sql = format!(
-            "SELECT {COLUMNS}, lines FROM order_invoices WHERE invoice_no = $1 AND member_id = COALESCE($2, member_id)"
+            "SELECT {COLUMNS}, lines FROM order_invoices
+             WHERE invoice_no = $1 AND member_id = COALESCE($2, member_id)"
         );
         self.context
             .store

@@ -80,8 +80,11 @@ async fn without_scripts_a_guest_buys_with_coupon_and_points_and_then_gets_an_in
     buyer.sees("In review").await;
     let case_path = format!("/admin{}", buyer.path().await);
     staff.go(&case_path).await;
+    // Enter begins a new line, and approves nothing.
+    staff.fill("note", "请勿拆封\n寄回仓库").await;
     staff.click("同意").await;
     buyer.reloads_until("Send it back").await;
+    buyer.sees("请勿拆封 寄回仓库").await;
     buyer.fill("carrier", "EMS").await;
     buyer.fill("tracking_no", "EA1").await;
     buyer.click("I have sent it").await;

@@ -126,3 +126,29 @@ async fn editing_a_record_keeps_its_other_fields_and_refuses_a_stale_page() {
         "{snapshot}"
     );
 }
+
+#[tokio::test]
+async fn a_members_page_shows_their_orders_and_not_those_of_a_receiver_with_that_name() {
+    let shop = shop().await;
+    let (sku, member, other) = (shop.sku(1_000, 9).await, shop.member().await, shop.member().await);
+    let (own, others) = (member.buy(&[(&sku, 1)], 1_000).await, other.buy(&[(&sku, 1)], 1_000).await);
+    let namesake = with(Member::address("浙江省"), json!({"name": member.login}));
+    shop.staff.put(&format!("/orders/{others}/address"), namesake).await.ok();
+    let search = format!("/orders?q={}", member.login);
+    eventually("the search", 2, async || shop.staff.items(&search).await.len()).await;
+
+    let mut staff = shop.surfer_as("/admin/login", "admin").await;
+    let page = staff.get(&format!("/admin/members/{}", member.id)).await.page();
+    let latest = page.split("Latest orders").nth(1).unwrap().split("</table>").next().unwrap();
+    assert!(latest.contains(&own) && !page.contains(&others), "{latest}");
+}
+
+#[tokio::test]
+async fn browsers_are_told_not_to_fill_a_sources_key_with_the_staff_password() {
+    let shop = shop().await;
+    let mut staff = shop.surfer_as("/admin/login", "admin").await;
+    let page = staff.get("/admin/printing/sources/new").await.page();
+    let field = page.split('<').find(|tag| tag.contains("name=\"key\"")).unwrap();
+    // They ignore `off` on a password.
+    assert_eq!(attributes(field, "autocomplete"), ["new-password"]);
+}

@@ -1,4 +1,4 @@
-//! Console pages that are sent twice, or after the shop has changed under them.
+//! Pages that are sent twice, or after the shop has changed under them.
 
 use super::*;
 
@@ -13,6 +13,21 @@ async fn a_refund_that_is_sent_twice_is_made_once() {
     let again = staff.fill_in(&path, &shown, &typed).await;
     assert!(again.status == 409 && again.text().contains("already sent"));
     assert_eq!(shop.staff.items("/after-sales").await.len(), 1);
+}
+
+#[tokio::test]
+async fn a_buyers_request_that_is_sent_twice_leads_to_one_case() {
+    let shop = shop().await;
+    let member = shop.member().await;
+    let order_no = member.buy(&[(&shop.sku(1_000, 9).await, 3)], 3_000).await;
+    let (mut buyer, path) =
+        (shop.surfer_as("/login", &member.login).await, format!("/after-sales/new/{order_no}"));
+    let (shown, typed) = (buyer.form(&path, "case").await, [("reason", "Torn"), ("line1", "1")]);
+    for _ in 0..2 {
+        buyer.fill_in(&path, &shown, &typed).await.page();
+        let [case] = &member.items("/after-sales").await[..] else { panic!("not one case") };
+        assert_eq!(buyer.path, format!("/after-sales/{}", case.text("after_sale_no")));
+    }
 }
 
 #[tokio::test]
@@ -59,4 +74,37 @@ async fn a_campaign_for_a_deleted_level_is_not_widened_by_saving() {
     let conditions = &shop.staff.items("/campaigns").await[0]["conditions"];
     assert_eq!(conditions["level_ids"], json!([level]));
     assert_eq!(conditions["regions"], json!(["新疆", "西藏", "青海", "New York"]));
+}
+
+#[tokio::test]
+async fn a_deleted_product_stays_in_an_offers_scope_until_it_is_unticked() {
+    let shop = shop().await;
+    let (tea, cup) = (shop.product("Tea", 100, 1).await, shop.product("Cup", 100, 1).await);
+    let (tiers, scope) = (json!([{"from": 2, "off": 10}]), json!({"product_ids": [tea["id"]]}));
+    let id = shop
+        .create("/offers", json!({"name": "Two", "kind": "ladder", "tiers": tiers, "scope": scope}))
+        .await;
+    shop.staff.delete(&format!("/products/{}", tea.text("id"))).await.ok();
+    let (mut staff, path) = (shop.surfer_as("/admin/login", "admin").await, format!("/admin/offers/{id}"));
+    let in_scope = async || shop.staff.items("/offers").await[0]["scope"]["product_ids"].clone();
+
+    staff.submit(&path, "save", &[("name", "Pair")]).await.page();
+    assert_eq!(in_scope().await, json!([tea["id"]]));
+    let mut shown = staff.form(&path, "save").await;
+    shown.retain(|(name, _)| name != "gone");
+    staff.fill_in(&path, &shown, &[("products", cup["skus"][0].text("code"))]).await.page();
+    assert_eq!(in_scope().await, json!([cup["id"]]));
+}
+
+#[tokio::test]
+async fn a_form_that_was_refused_still_keeps_a_colleagues_change() {
+    let shop = shop().await;
+    let mut staff = shop.surfer_as("/admin/login", "admin").await;
+    let shown = staff.form("/admin/settings", "save").await;
+    shop.settings(json!({"tax_percent": 6})).await;
+    let refused = staff.fill_in("/admin/settings", &shown, &[("daily_points", "many")]).await;
+    assert_eq!(refused.status, 422);
+    staff.fill_in("/admin/settings", &refused.form("save"), &[("daily_points", "3")]).await.page();
+    let settings = shop.staff.get("/settings").await.ok();
+    assert_eq!(["tax_percent", "daily_points"].map(|name| settings.number(name)), [6, 3]);
 }

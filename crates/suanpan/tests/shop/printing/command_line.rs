@@ -33,4 +33,7 @@ async fn each_command_tells_what_it_did_and_its_exit_code_what_is_left() {
     erp.data().records.remove(&1);
     run(&["reconcile", "--repair"], 0, &["  - 1 ", "repaired 1"]).await;
     assert_eq!(source.jobs("A", "quantity").await, json!(["25.00"]));
+    let logged = shop.staff.get("/log?staff=command+line&limit=4").await.ok().column("path");
+    // There are two sources, and each has an entry for the last command.
+    assert_eq!(logged, ["printing reconcile", "printing reconcile", "printing retry", "printing resync"]);
 }

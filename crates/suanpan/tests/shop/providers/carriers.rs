@@ -55,6 +55,10 @@ impl Depot {
     }
 }
 
+async fn cancelled(shop: &Shop) -> i64 {
+    shop.database("shipping").count("shipments WHERE state = 'cancelled'").await
+}
+
 /// State, description and time of what the carrier reported.
 async fn scans(shop: &Shop, order_no: &str) -> Vec<String> {
     let events = shop.staff.get(&format!("/orders/{order_no}/tracking")).await.ok();
@@ -108,8 +112,6 @@ async fn a_shipment_that_is_abandoned_cancels_its_waybill(mut depot: Depot) {
         depot.ship(order_no).await.refused(503, "unavailable");
     }
     depot.carrier.plan(Call::Cancel, &[Fault::Garbled; 2]);
-    let cancelled =
-        async |shop: &Shop| shop.database("shipping").count("shipments WHERE state = 'cancelled'").await;
     in_time(&mut depot.shop, "the shipments", 2, cancelled).await;
 
     assert_eq!(depot.ship(&made).await.ok()["tracking_no"], depot.carrier.waybills()[1].number);
@@ -182,6 +184,26 @@ async fn a_parcel_that_its_carrier_never_answers_for_is_reported_and_at_last_dro
     in_time(&mut depot.shop, "the failures", ["tracking"], failing).await;
     depot.shop.advance(60 * DAY).await;
     in_time(&mut depot.shop, "the failures", [""; 0], failing).await;
+}
+
+#[tokio::test]
+async fn a_waybill_that_is_made_after_its_cancellation_is_cancelled_anew() {
+    let carrier = Sf::default().start().await;
+    let shop = open_with_deadline(Setup::new(SUANPAN).with(&carrier.args), 10).await;
+    let mut depot = Depot { member: shop.member().await, shop, code: "sf", carrier };
+    let (order_no, staff) = (depot.paid_order().await, depot.shop.staff.clone());
+    let path = format!("/orders/{order_no}/ship");
+    depot.carrier.plan(Call::Create, &[Fault::HeldUp; 2]);
+    let shipping = tokio::spawn(async move { staff.post(&path, json!({"carrier": "sf"})).await });
+    eventually("the order to SF", true, async || depot.carrier.count(Call::Create) > 0).await;
+    in_time(&mut depot.shop, "the shipment", 1, cancelled).await;
+    assert_eq!((depot.carrier.count(Call::Cancel), depot.cancellations()), (1, vec![]));
+
+    depot.carrier.let_through();
+    shipping.await.unwrap().refused(409, "invalid_transition");
+    eventually("the late waybill", [true], async || depot.cancellations()).await;
+    assert_eq!(depot.member.status(&order_no).await, "paid");
+    depot.shop.balanced().await;
 }
 
 #[tokio::test]

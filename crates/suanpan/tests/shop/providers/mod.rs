@@ -30,7 +30,11 @@ use crate::*;
 
 /// Starts a sandbox shop that stand-ins can reach.
 async fn open(setup: Setup) -> Shop {
-    let mut shop = setup.with(&["--provider-deadline=2"]).lay_out().await;
+    open_with_deadline(setup, 2).await
+}
+
+async fn open_with_deadline(setup: Setup, seconds: u8) -> Shop {
+    let mut shop = setup.with(&[&format!("--provider-deadline={seconds}")]).lay_out().await;
     let address = format!("--public-url=http://127.0.0.1:{}", shop.http.port);
     shop.processes.iter_mut().for_each(|process| process.args.push(address.clone()));
     shop.start().await;
