@@ -5,7 +5,7 @@ use std::time::Instant;
 use rand::seq::IndexedRandom;
 use testkit::{Fields, Shop, Value, json};
 
-use crate::measure::rounded;
+use crate::measure::{rounded, seconds};
 
 const SKUS: usize = 100_000;
 const SEARCHES: usize = 2_000;
@@ -15,7 +15,7 @@ const TERMS: [&str; 10] =
     ["茶", "壶", "无", "手机", "青花 瓷", "tea", "TEAPOT 77", "c-4242", "99999", "nothing"];
 
 /// Every SKU is a product of its own, which is the most work.
-fn file(price: usize) -> String {
+pub fn file(price: usize) -> String {
     let row = |number: usize| {
         let (kind, cents) = (KINDS[number % KINDS.len()], number % 100);
         format!(
@@ -25,12 +25,6 @@ fn file(price: usize) -> String {
         )
     };
     (0..SKUS).map(row).fold("Name,SKU,Price,Stock,Category,Description\n".into(), |file, row| file + &row)
-}
-
-async fn seconds<T>(work: impl Future<Output = T>) -> (f64, T) {
-    let started = Instant::now();
-    let result = work.await;
-    (rounded(started.elapsed().as_secs_f64()), result)
 }
 
 pub async fn run(shop: &Shop) -> Value {

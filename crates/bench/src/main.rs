@@ -2,6 +2,8 @@
 //! A run counts only if the consumers kept up and the books balance.
 
 mod catalogue;
+mod commands;
+mod crowded;
 mod faults;
 mod large;
 mod measure;
@@ -55,12 +57,18 @@ enum Workload {
     Browse,
     /// Read a random product's page
     Page,
+    /// Read a random product from its service. It needs --shape split
+    Grpc,
     /// Import, search and export 100,000 SKUs
     Catalogue,
     /// Download a one-page invoice and a 600-line one
     Invoice,
     /// Two cart adds, submit, prepare, pay
     Purchase,
+    /// The same purchase through the pages
+    Checkout,
+    /// Purchases beside floods of PDFs, logins and imports
+    Crowded,
     /// Everyone buys one unit of the same SKU
     Hot,
     /// The same, in a flash sale
@@ -73,6 +81,8 @@ enum Workload {
     Lines,
     /// Every list, search and detail, and the audit. It needs --orders
     Reads,
+    /// The audit, backup and restore commands. Not on the split shape
+    Commands,
     /// From start to the first answer, and idle memory
     Startup,
     /// Purchases for a long time
@@ -120,6 +130,12 @@ async fn main() {
         let figures = match workload {
             Workload::Browse => repeat(Loop::Browse).await,
             Workload::Page => repeat(Loop::Page).await,
+            Workload::Grpc => repeat(Loop::Grpc).await,
+            Workload::Checkout => repeat(Loop::Checkout).await,
+            Workload::Crowded => {
+                crowded::run(shop, fixture, Duration::from_secs(options.seconds.into())).await
+            }
+            Workload::Commands => commands::run(shop).await,
             Workload::Catalogue => catalogue::run(shop).await,
             Workload::Invoice => sizes::invoices(shop, fixture).await,
             Workload::Purchase => repeat(Loop::Purchase).await,

@@ -60,6 +60,12 @@ pub async fn drive(shop: &Shop, fixture: &Fixture, workload: Loop, duration: Dur
     Driven { figures, done: done as i64 }
 }
 
+pub async fn seconds<T>(work: impl Future<Output = T>) -> (f64, T) {
+    let started = Instant::now();
+    let result = work.await;
+    (rounded(started.elapsed().as_secs_f64()), result)
+}
+
 pub async fn median_ms(times: usize, mut work: impl AsyncFnMut()) -> f64 {
     let mut durations = Vec::new();
     for _ in 0..times {

@@ -35,20 +35,23 @@ pub async fn lines(fixture: &Fixture) -> Value {
 pub async fn invoices(shop: &Shop, fixture: &Fixture) -> Value {
     let (member, mut figures) = (&fixture.members[0], Vec::new());
     for count in [3, 600] {
-        let items = &fixture.items[..count];
-        let units: Vec<_> = items.iter().map(|item| (&*item.sku_id, 1)).collect();
-        let order_no = member.buy(&units, items.iter().map(|item| item.price).sum()).await;
-        shop.ship(&order_no).await;
-        member.act(&order_no, "confirm-receipt").await.ok();
-        let invoice = member
-            .post("/invoices", json!({"order_nos": [order_no], "title": "示例贸易有限公司"}))
-            .await
-            .ok();
-        let (path, mut bytes) = (format!("/invoices/{}/pdf", invoice.text("invoice_no")), 0);
+        let (path, mut bytes) = (invoice_path(shop, fixture, count).await, 0);
         let ms = median_ms(11, async || bytes = member.get(&path).await.body.len()).await;
         figures.push(json!({"lines": count, "ms": ms, "bytes": bytes}));
     }
     json!({"workload": "invoice", "figures": figures})
+}
+
+/// Issues an invoice of that many lines to the first member.
+pub async fn invoice_path(shop: &Shop, fixture: &Fixture, lines: usize) -> String {
+    let (member, items) = (&fixture.members[0], &fixture.items[..lines]);
+    let units: Vec<_> = items.iter().map(|item| (&*item.sku_id, 1)).collect();
+    let order_no = member.buy(&units, items.iter().map(|item| item.price).sum()).await;
+    shop.ship(&order_no).await;
+    member.act(&order_no, "confirm-receipt").await.ok();
+    let invoice =
+        member.post("/invoices", json!({"order_nos": [order_no], "title": "示例贸易有限公司"})).await.ok();
+    format!("/invoices/{}/pdf", invoice.text("invoice_no"))
 }
 
 pub async fn startup(shop: &mut Shop) -> Value {

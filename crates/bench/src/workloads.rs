@@ -1,8 +1,11 @@
 //! The shop that is measured, and what one shopper does in it.
 
+use std::collections::HashMap;
+
+use contracts::{Directory, ProductRef, Service};
 use futures_util::{StreamExt, stream};
 use rand::seq::IndexedRandom;
-use testkit::{Fields, Member, Shop, json, with};
+use testkit::{CLUSTER_SECRET, Fields, Member, Shop, Surfer, json, with};
 
 const PRODUCTS: i64 = 1_000;
 const PLENTY: i64 = 1_000_000_000;
@@ -15,7 +18,9 @@ const POINTS: i64 = 50;
 pub enum Loop {
     Browse,
     Page,
+    Grpc,
     Purchase,
+    Checkout,
     Hot,
     Flash,
     Discounted,
@@ -33,6 +38,10 @@ pub struct Fixture {
     pub items: Vec<Item>,
     in_flash_sale: Item,
     coupon: String,
+    /// Each member, logged in to the pages.
+    surfers: HashMap<String, Surfer>,
+    /// The product service of a split shop.
+    over_grpc: Directory,
 }
 
 impl Fixture {
@@ -55,16 +64,29 @@ impl Fixture {
         let in_flash_sale = Item { price: FLASH_PRICE, ..item(PRODUCTS).await };
         shop.flash_sale(&in_flash_sale.sku_id, FLASH_PRICE, PLENTY, PLENTY).await;
         let members = shop.members(shoppers).await;
+        let mut surfers = HashMap::new();
         for member in &members {
             shop.give_points(member, PLENTY).await;
+            surfers.insert(member.id.clone(), shop.surfer_as("/login", &member.login).await);
         }
-        Self { members, items, in_flash_sale, coupon: shop.coupon(json!({"amount": COUPON})).await }
+        let coupon = shop.coupon(json!({"amount": COUPON})).await;
+        Self { members, items, in_flash_sale, coupon, surfers, over_grpc: over_grpc(shop) }
     }
+}
+
+fn over_grpc(shop: &Shop) -> Directory {
+    let (services, cluster) =
+        (Directory::default(), rpc::Cluster { secret: CLUSTER_SECRET.into(), sandbox: None });
+    for url in shop.with_access(&[]).iter().filter_map(|arg| arg.strip_prefix("--remote=product=")) {
+        let client = rpc::Client::new(&[url], &cluster, None).unwrap();
+        services.provide_remote(Service::Product, std::sync::Arc::new(client));
+    }
+    services
 }
 
 impl Loop {
     pub fn pays_an_order(self) -> bool {
-        !matches!(self, Self::Browse | Self::Page)
+        !matches!(self, Self::Browse | Self::Page | Self::Grpc)
     }
 
     pub async fn once(self, shop: &Shop, fixture: &Fixture, member: &Member) {
@@ -77,6 +99,13 @@ impl Loop {
             Self::Page => {
                 assert!(shop.http.get(&format!("/products/{}", pick(1)[0].product_id)).await.is_ok())
             }
+            Self::Grpc => {
+                let product = ProductRef { id: pick(1)[0].product_id.parse().unwrap(), for_staff: false };
+                assert!(
+                    fixture.over_grpc.catalogue().get_product(product).await.unwrap().skus[0].available > 0
+                );
+            }
+            Self::Checkout => purchase_in_pages(fixture.surfers[&member.id].clone(), &pick(2)).await,
             Self::Purchase => drop(purchase(member, &pick(2), None).await),
             Self::Hot => drop(purchase(member, &[&fixture.items[0]], None).await),
             Self::Flash => drop(purchase(member, &[&fixture.in_flash_sale], None).await),
@@ -110,4 +139,15 @@ async fn purchase(member: &Member, items: &[&Item], coupon_id: Option<String>) -
     let order_no = member.submit(basket).await.ok().text("order_no").to_owned();
     member.pay(&order_no).await;
     order_no
+}
+
+/// Eleven requests, since each form's answer leads to a page.
+async fn purchase_in_pages(mut surfer: Surfer, items: &[&Item]) {
+    for item in items {
+        surfer.post("/cart", &[("sku_id", &item.sku_id), ("quantity", "1")]).await.page();
+    }
+    surfer.submit("/checkout", "order", &[]).await.page();
+    surfer.post(&format!("{}/pay", surfer.path), &[("method", "sandbox")]).await.page();
+    surfer.post(&surfer.path.clone(), &[]).await.page();
+    assert!(surfer.path.ends_with("/paid"), "{}", surfer.path);
 }

@@ -80,7 +80,7 @@ impl Gateway {
 
     /// The OpenAPI document.
     pub fn document(&self) -> serde_json::Value {
-        serde_json::json!(openapi::complete(self.routes().into_openapi()))
+        openapi::complete(self.routes().into_openapi())
     }
 
     pub fn router(&self) -> Router {

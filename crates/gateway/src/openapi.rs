@@ -1,10 +1,13 @@
 //! What every operation's entry has in common, so that handlers declare only what is their own.
 
+use std::collections::HashSet;
+
 use axum::{
     body::Bytes,
     http::header,
     routing::{MethodRouter, get},
 };
+use serde_json::{Map, Value, json};
 use utoipa::{
     PartialSchema,
     openapi::{
@@ -84,12 +87,12 @@ fn operations(document: &mut OpenApi) -> impl Iterator<Item = (&String, &mut Ope
     })
 }
 
-pub(crate) fn complete(mut document: OpenApi) -> OpenApi {
+pub(crate) fn complete(mut document: OpenApi) -> Value {
     document.info = Info::new("Suanpan", env!("CARGO_PKG_VERSION"));
     document.info.description =
         Some("Ids are strings, amounts are whole minor units, and times are RFC 3339.".into());
     let components = document.components.get_or_insert_default();
-    components.schemas.insert("Problem".into(), problem::Document::schema());
+    components.schemas.insert("Problem".into(), problem::schema());
     // Only a query string refers to it, and those are not collected.
     components.schemas.insert("ProductSort".into(), contracts::ProductSort::schema());
     for scheme in ["member", "staff", "api_key"] {
@@ -99,10 +102,41 @@ pub(crate) fn complete(mut document: OpenApi) -> OpenApi {
         patch.required.clear();
         components.schemas.insert("SettingsPatch".into(), patch.into());
     }
+    let mut document = json!(document);
+    require_lists_in_answers(&mut document);
     document
 }
 
+/// A request may leave a list out, but an answer never does.
+fn require_lists_in_answers(document: &mut Value) {
+    let paths = document["paths"].as_object().into_iter().flat_map(Map::values);
+    let operations = paths.filter_map(Value::as_object).flat_map(Map::values);
+    let mut unread: Vec<_> = operations.map(|operation| &operation["requestBody"]).collect();
+    let mut in_requests = HashSet::new();
+    while let Some(part) = unread.pop() {
+        if let Some(name) = part["$ref"].as_str().and_then(|path| path.rsplit('/').next())
+            && in_requests.insert(name.to_owned())
+        {
+            unread.push(&document["components"]["schemas"][name]);
+        }
+        unread.extend(part.as_object().into_iter().flat_map(Map::values));
+        unread.extend(part.as_array().into_iter().flatten());
+    }
+    let schemas = document["components"]["schemas"].as_object_mut().into_iter().flatten();
+    for (_, schema) in schemas.filter(|(name, _)| !in_requests.contains(*name)) {
+        let mut required = schema["required"].as_array().cloned().unwrap_or_default();
+        for (name, property) in schema["properties"].as_object().into_iter().flatten() {
+            if property["type"] == "array" && !required.contains(&json!(name)) {
+                required.push(json!(name));
+            }
+        }
+        if !required.is_empty() {
+            schema["required"] = required.into();
+        }
+    }
+}
+
 pub(crate) fn serve(document: OpenApi) -> MethodRouter<Gateway> {
-    let json = Bytes::from(complete(document).to_json().expect("the document is plain data"));
+    let json = Bytes::from(complete(document).to_string());
     get(async || ([(header::CONTENT_TYPE, "application/json")], json))
 }

@@ -6,7 +6,10 @@ use axum::{
 };
 use kernel::{Code, Error};
 use serde::Serialize;
-use utoipa::ToSchema;
+use utoipa::{
+    PartialSchema, ToSchema,
+    openapi::{Ref, RefOr, Schema},
+};
 
 pub(crate) const MEDIA_TYPE: &str = "application/problem+json";
 
@@ -14,11 +17,9 @@ pub(crate) type Answer<T> = Result<crate::extract::Json<T>, Problem>;
 
 pub struct Problem(pub Error);
 
-/// Some codes add members: `price_changed` has `quote`, `out_of_stock` has `sku_id` and `available`,
-/// and the `idempotency_conflict` of a staff write has `first_status`.
 #[derive(Serialize, ToSchema)]
 #[schema(as = Problem)]
-pub(crate) struct Document<'a> {
+struct Document<'a> {
     title: &'a str,
     status: u16,
     /// Stable, unlike the wording.
@@ -30,6 +31,25 @@ pub(crate) struct Document<'a> {
     #[serde(flatten)]
     #[schema(ignore)]
     extensions: &'a serde_json::Map<String, serde_json::Value>,
+}
+
+/// The document's schema, with the members that some codes add.
+pub(crate) fn schema() -> RefOr<Schema> {
+    let mut schema = Document::schema();
+    if let RefOr::T(Schema::Object(document)) = &mut schema {
+        document.description = Some(
+            "`price_changed` has the `quote`, `out_of_stock` has `sku_id` and `available`, \
+             and the `idempotency_conflict` of a staff write has `first_status`."
+                .into(),
+        );
+        document.properties.extend([
+            ("quote".into(), Ref::from_schema_name("Quote").into()),
+            ("sku_id".into(), String::schema()),
+            ("available".into(), i64::schema()),
+            ("first_status".into(), Option::<i64>::schema()),
+        ]);
+    }
+    schema
 }
 
 impl Problem {

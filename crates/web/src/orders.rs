@@ -132,7 +132,7 @@ pub(crate) async fn open_case(page: &Page, request: OrderRef) -> Shown {
         let mut quantity = if order.lines.len() == 1 || new.staff.is_some() { left } else { 0 };
         form.number(
             &format!("line{}", line.id),
-            format!("{} {}", line.name, options(&line.options)),
+            format!("{} {}", line.name, SkuOption::joined(&line.options)),
             &mut quantity,
         )
         .hint(text!("At most {left}", "最多 {left} 件"))

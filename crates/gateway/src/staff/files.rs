@@ -64,7 +64,7 @@ async fn get_import_progress(State(shop): State<Gateway>, Key(id): Key) -> Answe
 }
 
 /// Export the catalogue as CSV, in the columns that an import reads
-#[utoipa::path(get, path = "/products/export", responses((status = OK, content_type = "text/csv")))]
+#[utoipa::path(get, path = "/products/export", responses((status = OK, body = String, content_type = "text/csv")))]
 async fn export_products(State(shop): State<Gateway>) -> Result<Response, Problem> {
     Ok(shop.product_export(false).await?)
 }

@@ -172,7 +172,7 @@ async fn dismiss_mismatch(State(shop): State<Gateway>, Key(id): Key) -> Result<N
     get,
     path = "/orders/export",
     params(OrderSummaryQuery),
-    responses((status = OK, content_type = "text/csv")),
+    responses((status = OK, body = String, content_type = "text/csv")),
 )]
 async fn export_orders(
     State(shop): State<Gateway>,

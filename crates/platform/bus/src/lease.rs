@@ -101,6 +101,6 @@ impl Lease {
     async fn release(&self) -> Result<()> {
         let Self { name, id, holder, .. } = *self;
         let sql = "DELETE FROM bus_leases WHERE name = $1 AND id = $2 AND holder = $3";
-        self.context.write(move |tx| async move { tx.run(sql, params![name, id, holder]).await }).await
+        self.context.store.change(sql, params![name, id, holder]).await.map(drop)
     }
 }

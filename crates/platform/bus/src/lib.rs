@@ -5,6 +5,7 @@
 
 mod audit;
 mod broker;
+mod claims;
 mod consumer;
 mod context;
 mod crank;
@@ -20,6 +21,7 @@ mod workers;
 
 pub use audit::Rule;
 pub use broker::{Broker, take_back};
+pub use claims::{Claims, Moved};
 pub use context::{Change, Context};
 pub use handler::Handler;
 pub use holder::Holder;

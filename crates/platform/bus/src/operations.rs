@@ -15,7 +15,7 @@ impl ServiceOperations {
     /// `sql` changes the dead letter `$1` of the service `$2`.
     async fn settle(&self, id: i64, sql: &'static str) -> Result<Empty> {
         let service = self.service.name();
-        if !self.context.write(move |tx| async move { tx.changed(sql, params![id, service]).await }).await? {
+        if !self.context.store.change(sql, params![id, service]).await? {
             refuse!(NotFound, "There is no dead letter {id}.", "死信 {id} 不存在。");
         }
         Ok(Empty {})

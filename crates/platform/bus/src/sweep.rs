@@ -75,8 +75,7 @@ pub struct Prune {
 impl Prune {
     pub(crate) async fn run(&self, context: &Context) -> Result<()> {
         let (delete, below) = (self.delete, Ids::first_at(context.clock.now() - self.keep_for));
-        while context.write(move |tx| async move { tx.changed(delete, params![below, BATCH]).await }).await? {
-        }
+        while context.store.change(delete, params![below, BATCH]).await? {}
         Ok(())
     }
 }

@@ -34,3 +34,10 @@ impl OrderRef {
         refusal!(NotFound, "There is no order {order_no}.", "订单 {order_no} 不存在。")
     }
 }
+
+impl crate::SkuOption {
+    /// The values alone, as in `Red / XL`.
+    pub fn joined(options: &[Self]) -> String {
+        options.iter().map(|option| &*option.value).collect::<Vec<_>>().join(" / ")
+    }
+}

@@ -3,7 +3,7 @@
 //! | Written | PostgreSQL | SQLite |
 //! |---|---|---|
 //! | `$2` | the same | `?2`, since it would number `$2` by first appearance |
-//! | `= ANY($1)` | the same | `IN rarray(?1)` |
+//! | `= ANY($1)` | the same, behind a subquery | `IN rarray(?1)` |
 //! | `FOR UPDATE` | the same | left out: there is one writer |
 //! | `BIGINT` in a schema | the same | `INTEGER`, so that a primary key is the row id |
 //! | `BYTEA` | the same | `BLOB` |
@@ -20,9 +20,4 @@ pub(crate) fn sqlite_schema(sql: &str) -> String {
 
 pub(crate) fn postgres_schema(sql: &str) -> String {
     sql.replace(" WITHOUT ROWID", "").replace(" TEXT", " TEXT COLLATE \"C\"")
-}
-
-/// A pattern for `LIKE $n ESCAPE '\'` in which no character of `text` is an operator.
-pub fn containing(text: &str) -> String {
-    format!("%{}%", text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_"))
 }

@@ -1,11 +1,11 @@
 //! SQLite and PostgreSQL behind one small interface, so that SQL is written once.
 //!
-//! Write statements for PostgreSQL, within what both databases share; [`dialect`] lists the few
+//! Write statements for PostgreSQL, within what both databases share; `dialect.rs` lists the few
 //! spellings that are translated. Rows are read into any `serde` type, by column name.
 
 mod copy;
 mod db;
-pub mod dialect;
+mod dialect;
 mod facts;
 mod migrations;
 mod postgres;
@@ -94,6 +94,18 @@ impl Store {
         }
     }
 
+    /// [`Self::write`] for one statement. Says whether it applied to any row.
+    pub async fn change(&self, sql: &str, params: Vec<Value<'_>>) -> Result<bool> {
+        value::check(&params)?;
+        let (sql, params) = (sql.to_owned(), params.into_iter().map(Value::into_owned).collect());
+        match &self.backend {
+            Backend::Postgres(postgres) => {
+                tokio::spawn(postgres.clone().change(sql, params)).await.or_internal()?
+            }
+            _ => self.write(move |tx| async move { tx.changed(&sql, params).await }).await,
+        }
+    }
+
     /// Queries that all see the same instant. Keep it short, or use [`Self::scan`].
     pub async fn snapshot(&self) -> Result<Db> {
         self.open_snapshot(false).await
@@ -107,7 +119,7 @@ impl Store {
             }
             // Its statements never wait, so nothing comes between them.
             Backend::Memory(memory) => Link::SqliteWriter(memory.connection.clone()),
-            Backend::Postgres(postgres) => Link::Postgres(postgres.snapshot().await?),
+            Backend::Postgres(postgres) => Link::Postgres(postgres.snapshot(may_scan).await?),
         }))
     }
 

@@ -54,16 +54,9 @@ impl Sandbox {
     pub async fn pay(&self, payment: SandboxPayment) -> Result<SandboxTrade> {
         let (SandboxPayment { payment_no, late, amount, .. }, now) = (payment, self.clock.now());
         amount.map(|amount| validate::within(("amount", "金额"), amount, 1..=limits::AMOUNT)).transpose()?;
-        self.store
-            .write(move |tx| async move {
-                tx.run(
-                    "UPDATE sandbox_trades SET paid = COALESCE($2, amount)
-                     WHERE payment_no = $1 AND paid = 0 AND ($3 OR NOT closed AND expires_at > $4)",
-                    params![payment_no, amount, late, now],
-                )
-                .await
-            })
-            .await?;
+        let sql = "UPDATE sandbox_trades SET paid = COALESCE($2, amount)
+                   WHERE payment_no = $1 AND paid = 0 AND ($3 OR NOT closed AND expires_at > $4)";
+        self.store.change(sql, params![payment_no, amount, late, now]).await?;
         match self.trade(payment_no).await? {
             SandboxTrade { paid: 0, .. } => {
                 Err(refusal!(InvalidTransition, "This payment is closed.", "该笔支付已关闭。"))
@@ -94,10 +87,10 @@ impl Provider for Sandbox {
 
     async fn prepare(&self, charge: &Charge) -> Result<Cashier> {
         let Charge { payment_no, amount, subject, expires_at, return_url } = charge;
-        let values = params![*payment_no, *amount, subject.clone(), return_url.clone(), *expires_at];
+
         let sql = "INSERT INTO sandbox_trades (payment_no, amount, subject, return_url, expires_at)
                    VALUES ($1, $2, $3, $4, $5)";
-        self.store.write(move |tx| async move { tx.run(sql, values).await }).await?;
+        self.store.change(sql, params![*payment_no, *amount, subject, return_url, *expires_at]).await?;
         Ok(Cashier::Redirect(format!("{}/sandbox/cashier/{payment_no}", self.public_url)))
     }
 
@@ -113,7 +106,7 @@ impl Provider for Sandbox {
 
     async fn close(&self, payment_no: i64) -> Result<()> {
         let sql = "UPDATE sandbox_trades SET closed = TRUE WHERE payment_no = $1 AND paid = 0";
-        self.store.write(move |tx| async move { tx.run(sql, params![payment_no]).await }).await
+        self.store.change(sql, params![payment_no]).await.map(drop)
     }
 
     async fn refund(&self, refund: &RefundOrder) -> Result<RefundState> {

@@ -43,10 +43,12 @@ fn write_lines(file: &mut Writer, order: &Order, currency: Currency, zone: &Zone
     let to = order.receiver.clone().unwrap_or_default();
     let address = [&*to.city, &to.district, &to.street].join(" ");
     for (position, line) in order.lines.iter().enumerate() {
-        let options: Vec<_> = line.options.iter().map(|option| &*option.value).collect();
         file.text(&order.order_no.to_string()).text(order.status().name());
         file.value(&placed).value(paid.as_deref().unwrap_or_default()).text(&order.buyer);
-        file.text(&line.name).text(&options.join(" / ")).text(&line.sku_code).value(line.quantity);
+        file.text(&line.name)
+            .text(&SkuOption::joined(&line.options))
+            .text(&line.sku_code)
+            .value(line.quantity);
         file.value(currency.decimal(line.unit_price))
             .value(currency.decimal(line.payable))
             .value(line.refunded_quantity);

@@ -2,10 +2,12 @@
 
 use bus::Change;
 use contracts::*;
-use kernel::{Error, Result, limits, refusal, validate};
+use kernel::{Error, Result, limits, refusal, refuse, validate};
 use store::params;
 
 use crate::CartService;
+
+pub(crate) const MOST_LINES: i64 = limits::LINES as i64;
 
 #[async_trait]
 impl Carts for CartService {
@@ -19,14 +21,16 @@ impl Carts for CartService {
         }
         self.context
             .write(move |tx| async move {
-                let lines = lock(&tx, member_id).await?;
-                let offered_id = tx.next_id();
-                let item = add(&tx, member_id, CartItem { id: offered_id, sku_id, quantity }).await?;
-                validate::quantity(item.quantity)?;
-                if item.id == offered_id {
-                    validate::at_most(("lines in a cart", "购物车商品"), lines + 1, limits::LINES)?;
-                }
-                Ok(item)
+                let item =
+                    add(&tx, member_id, CartItem { id: tx.next_id(), sku_id, quantity }, MOST_LINES).await?;
+                let Some(item) = item else {
+                    refuse!(
+                        InvalidInput,
+                        "There may be at most {MOST_LINES} lines in a cart.",
+                        "购物车商品最多 {MOST_LINES} 个。"
+                    )
+                };
+                validate::quantity(item.quantity).map(|_| item)
             })
             .await
     }
@@ -49,12 +53,12 @@ impl Carts for CartService {
     async fn remove_from_cart(&self, OwnRef { member_id, id }: OwnRef) -> Result<Empty> {
         self.context
             .write(move |tx| async move {
-                lock(&tx, member_id).await?;
+                count(&tx, member_id, -1).await?;
                 let sql = "DELETE FROM cart_items WHERE member_id = $1 AND id = $2";
-                if !tx.changed(sql, params![member_id, id]).await? {
-                    return Err(not_found(id));
-                }
-                count(&tx, member_id, -1).await.map(|()| Empty {})
+                tx.changed(sql, params![member_id, id])
+                    .await?
+                    .then_some(Empty {})
+                    .ok_or_else(|| not_found(id))
             })
             .await
     }
@@ -71,27 +75,25 @@ impl Carts for CartService {
     }
 }
 
-/// Locks the cart and returns its number of lines.
-pub(crate) async fn lock(tx: &Change, member_id: i64) -> Result<usize> {
-    let sql = "SELECT lines FROM carts WHERE member_id = $1 FOR UPDATE";
-    if let Some(lines) = tx.optional(sql, params![member_id]).await? {
-        return Ok(lines);
-    }
-    tx.run("INSERT INTO carts (member_id, lines) VALUES ($1, 0) ON CONFLICT DO NOTHING", params![member_id])
-        .await?;
-    tx.one(sql, params![member_id]).await
-}
-
-/// Adds a line to a locked cart, or adds to the line that the SKU has.
-pub(crate) async fn add(tx: &Change, member_id: i64, item: CartItem) -> Result<CartItem> {
+/// Adds a line, or adds to the line that the SKU has. `None` if that would take more than `most_lines`.
+pub(crate) async fn add(
+    tx: &Change,
+    member_id: i64,
+    item: CartItem,
+    most_lines: i64,
+) -> Result<Option<CartItem>> {
+    count(tx, member_id, 1).await?;
     let is_new = tx.changed(
-        "INSERT INTO cart_items (member_id, sku_id, id, quantity) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
-        params![member_id, item.sku_id, item.id, item.quantity],
+        "INSERT INTO cart_items (member_id, sku_id, id, quantity)
+         SELECT member_id, $2, $3, $4 FROM carts WHERE member_id = $1 AND lines <= $5
+         ON CONFLICT DO NOTHING",
+        params![member_id, item.sku_id, item.id, item.quantity, most_lines],
     );
     if is_new.await? {
-        return count(tx, member_id, 1).await.map(|()| item);
+        return Ok(Some(item));
     }
-    tx.one(
+    count(tx, member_id, -1).await?;
+    tx.optional(
         "UPDATE cart_items SET quantity = quantity + $3 WHERE member_id = $1 AND sku_id = $2
          RETURNING id, sku_id, quantity",
         params![member_id, item.sku_id, item.quantity],
@@ -99,8 +101,15 @@ pub(crate) async fn add(tx: &Change, member_id: i64, item: CartItem) -> Result<C
     .await
 }
 
+pub(crate) async fn lock(tx: &Change, member_id: i64) -> Result<()> {
+    count(tx, member_id, 0).await
+}
+
+/// Locks the cart, and changes its number of lines.
 pub(crate) async fn count(tx: &Change, member_id: i64, more_lines: i64) -> Result<()> {
-    tx.run("UPDATE carts SET lines = lines + $2 WHERE member_id = $1", params![member_id, more_lines]).await
+    let sql = "INSERT INTO carts (member_id, lines) VALUES ($1, $2)
+               ON CONFLICT (member_id) DO UPDATE SET lines = carts.lines + $2";
+    tx.run(sql, params![member_id, more_lines]).await
 }
 
 fn not_found(id: i64) -> Error {

@@ -21,7 +21,8 @@ impl CartService {
 
         self.context
             .write(move |tx| async move {
-                let (mut merge, mut lines) = (CartMerge::default(), items::lock(&tx, member_id).await?);
+                items::lock(&tx, member_id).await?;
+                let mut merge = CartMerge::default();
                 let sql =
                     "INSERT INTO cart_merges (id, member_id, key) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
                 if !tx.changed(sql, params![tx.next_id(), member_id, key]).await? {
@@ -30,14 +31,12 @@ impl CartService {
                 for Units { sku_id, quantity: wanted } in items {
                     let sql = "SELECT quantity FROM cart_items WHERE member_id = $1 AND sku_id = $2";
                     let had: Option<i64> = tx.optional(sql, params![member_id, sku_id]).await?;
-                    let room = available.get(&sku_id).filter(|_| had.is_some() || lines < limits::LINES);
-                    let quantity = wanted.min(room.unwrap_or(&0) - had.unwrap_or(0));
-                    if quantity < wanted {
+                    let quantity = wanted.min(available.get(&sku_id).unwrap_or(&0) - had.unwrap_or(0));
+                    let item = CartItem { id: tx.next_id(), sku_id, quantity };
+                    let is_added =
+                        quantity > 0 && items::add(&tx, member_id, item, items::MOST_LINES).await?.is_some();
+                    if quantity < wanted || !is_added {
                         merge.reduced_sku_ids.push(sku_id);
-                    }
-                    if quantity > 0 {
-                        lines += usize::from(had.is_none());
-                        items::add(&tx, member_id, CartItem { id: tx.next_id(), sku_id, quantity }).await?;
                     }
                 }
                 Ok(merge)

@@ -75,7 +75,7 @@ impl Accounts for MemberService {
 
     async fn update_member(&self, MemberChange { member_id, disabled }: MemberChange) -> Result<Member> {
         let sql = "UPDATE members SET disabled = $2, token_epoch = token_epoch + 1 WHERE id = $1 AND disabled <> $2";
-        self.context.write(move |tx| async move { tx.run(sql, params![member_id, disabled]).await }).await?;
+        self.context.store.change(sql, params![member_id, disabled]).await?;
         self.get_member(MemberRef { member_id }).await
     }
 }

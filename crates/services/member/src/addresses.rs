@@ -49,8 +49,7 @@ impl Addresses for MemberService {
 
     async fn delete_address(&self, OwnRef { member_id, id }: OwnRef) -> Result<Empty> {
         let sql = "DELETE FROM member_addresses WHERE member_id = $1 AND id = $2";
-        let deleted =
-            self.context.write(move |tx| async move { tx.changed(sql, params![member_id, id]).await });
+        let deleted = self.context.store.change(sql, params![member_id, id]);
         deleted.await?.then_some(Empty {}).ok_or_else(|| not_found(id))
     }
 

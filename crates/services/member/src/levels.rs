@@ -43,7 +43,7 @@ impl Levels for MemberService {
 
     async fn delete_level(&self, Ref { id }: Ref) -> Result<Empty> {
         let sql = "DELETE FROM member_levels WHERE id = $1";
-        let deleted = self.context.write(move |tx| async move { tx.changed(sql, params![id]).await });
+        let deleted = self.context.store.change(sql, params![id]);
         deleted.await?.then_some(Empty {}).ok_or_else(|| not_found(id))
     }
 

@@ -20,6 +20,7 @@ use crate::{
     rows, transition,
 };
 
+/// The sweep's statement spells it too.
 const ABANDONED_AFTER: i64 = 15 * SECOND;
 const REPEAT_LOOKS_EVERY: i64 = SECOND / 100;
 
@@ -69,8 +70,7 @@ impl Checkout for OrderService {
 
     async fn submit(&self, basket: Basket) -> Result<Order> {
         let mut basket = basket::validated(basket)?;
-        basket.idempotency_key =
-            validate::required(("Idempotency-Key header", "幂等键"), &basket.idempotency_key, 255)?;
+        basket.idempotency_key = validate::idempotency_key(&basket.idempotency_key)?;
         if basket.expected_payable.is_none() {
             refuse!(
                 InvalidInput,

@@ -78,7 +78,9 @@ pub(crate) async fn insert(tx: &Change, order: &Order) -> Result<()> {
             Json(&order.receiver),
             &order.note,
             order.created_at,
-            order.expires_at,order.coupon_id, order.points_spent,
+            order.expires_at,
+            order.coupon_id,
+            order.points_spent,
         ],
     )
     .await?;

@@ -74,30 +74,35 @@ CREATE TABLE product_skus (
     -- The sums of product_stock_ledger, kept in the transaction that adds to it.
     on_hand      BIGINT  NOT NULL DEFAULT 0,
     held         BIGINT  NOT NULL DEFAULT 0,
+    -- The id of its last row there, or 0.
+    last_moved   BIGINT  NOT NULL DEFAULT 0,
+    -- An index on the figures themselves would make PostgreSQL rewrite every index with each sale.
+    is_low       BOOLEAN NOT NULL DEFAULT TRUE,
     CHECK (held >= 0 AND held <= on_hand)
 );
 CREATE UNIQUE INDEX product_skus_by_code ON product_skus (code) WHERE NOT deleted;
 CREATE INDEX product_skus_by_product ON product_skus (product_id, id) WHERE NOT deleted;
-CREATE INDEX product_skus_low ON product_skus (id) WHERE NOT deleted AND on_hand - held <= 10;
+CREATE INDEX product_skus_low ON product_skus (id) WHERE NOT deleted AND is_low;
 
--- Append-only. The figures are changes.
+-- Append-only. The figures are changes. Each row points to its SKU's row before, or to 0, so that the table
+-- grows at one end. An index by SKU would cost every sale a write to a page of its own for each line.
 CREATE TABLE product_stock_ledger (
-    sku_id     BIGINT NOT NULL,
-    id         BIGINT NOT NULL,
-    on_hand    BIGINT NOT NULL,
-    held       BIGINT NOT NULL,
-    reason     TEXT   NOT NULL,
-    order_no   BIGINT,
-    staff      TEXT,
-    PRIMARY KEY (sku_id, id)
-) WITHOUT ROWID;
+    id          BIGINT PRIMARY KEY,
+    previous_id BIGINT NOT NULL,
+    sku_id      BIGINT NOT NULL,
+    on_hand     BIGINT NOT NULL,
+    held        BIGINT NOT NULL,
+    reason      TEXT   NOT NULL,
+    order_no    BIGINT,
+    staff       TEXT
+);
 
 -- What each order has of the stock, as of the highest version seen. A hold is version 0.
 CREATE TABLE product_stock_claims (
     order_no BIGINT PRIMARY KEY,
     version  BIGINT NOT NULL,
     -- JSON: for each SKU id, the units held and the units sold.
-    shares   TEXT   NOT NULL
+    claim    TEXT   NOT NULL
 );
 CREATE INDEX product_stock_claims_held ON product_stock_claims (order_no) WHERE version = 0;
 

@@ -2,59 +2,81 @@
 
 use std::collections::HashMap;
 
-use bus::Rule;
 use contracts::*;
 use kernel::Result;
 use store::{Db, params};
 
-use crate::{ProductService, claim::Claim};
+use crate::{ProductService, claim::Claim, ledger, stock::CLAIMS};
 
-const RULES: &[Rule] = &[Rule {
-    kind: "stock",
-    broken_by: "SELECT 'SKU ' || code, 'has ' || on_hand || ' on hand and ' || held
-                       || ' held, but the ledger adds up to ' || ledger_on_hand || ' and ' || ledger_held
-                FROM (SELECT s.code, s.on_hand, s.held,
-                             COALESCE(SUM(l.on_hand), 0) AS ledger_on_hand, COALESCE(SUM(l.held), 0) AS ledger_held
-                      FROM product_skus s LEFT JOIN product_stock_ledger l ON l.sku_id = s.id
-                      GROUP BY s.id) AS levels
-                WHERE on_hand <> ledger_on_hand OR held <> ledger_held",
-}];
+/// What the ledger and the claims say of one SKU.
+#[derive(Default)]
+struct Sums {
+    on_hand: i64,
+    held: i64,
+    sold: i64,
+    /// Each row's id cancels out against the row that points to it, which leaves the last.
+    loose_end: i64,
+    claimed_held: i64,
+    claimed_sold: i64,
+}
 
 #[async_trait]
 impl Books for ProductService {
     async fn audit_own_books(&self, _: Empty) -> Result<Findings> {
-        let findings = self.context.audit(RULES, None).await?;
-        self.context.store.scan(|db| ledger_against_claims(db, findings)).await
+        self.context.store.scan(async |db| compare(&db, sums(&db).await?).await).await
     }
 
     async fn audit_against_orders(&self, stretch: OrderStretch) -> Result<Findings> {
-        let sql = "SELECT order_no, version, shares FROM product_stock_claims
-                   WHERE order_no BETWEEN $1 AND $2 AND version < $3";
-        let booked =
-            self.context.store.all(sql, params![stretch.first_no, stretch.last_no, Release::VERSION]).await?;
-        Ok(stretch.compare("stock", booked, Claim::of))
+        Ok(stretch.compare("stock", CLAIMS.within(&self.context.store, &stretch).await?, Claim::of))
     }
 }
 
-async fn ledger_against_claims(db: Db, mut findings: Findings) -> Result<Findings> {
-    let mut claimed = HashMap::<i64, (i64, i64)>::new();
-    db.for_each("SELECT shares FROM product_stock_claims", params![], |(claim,): (Claim,)| {
+async fn sums(db: &Db) -> Result<HashMap<i64, Sums>> {
+    let mut by_sku = HashMap::<i64, Sums>::new();
+    let sql = "SELECT sku_id, id, previous_id, on_hand, held, order_no IS NOT NULL FROM product_stock_ledger";
+    db.for_each(sql, params![], |row: (i64, i64, i64, i64, i64, bool)| {
+        let (sku_id, id, previous_id, on_hand, held, is_for_an_order) = row;
+        let sums = by_sku.entry(sku_id).or_default();
+        sums.on_hand += on_hand;
+        sums.held += held;
+        sums.sold -= if is_for_an_order { on_hand } else { 0 };
+        sums.loose_end ^= id ^ previous_id;
+    })
+    .await?;
+    db.for_each("SELECT claim FROM product_stock_claims", params![], |(claim,): (Claim,)| {
         for (sku_id, held, sold) in claim.shares() {
-            let total = claimed.entry(sku_id).or_default();
-            *total = (total.0 + held, total.1 + sold);
+            let sums = by_sku.entry(sku_id).or_default();
+            sums.claimed_held += held;
+            sums.claimed_sold += sold;
         }
     })
     .await?;
-    let sql = "SELECT s.id, s.code, s.held, CAST(-COALESCE(SUM(l.on_hand), 0) AS BIGINT)
-               FROM product_skus s LEFT JOIN product_stock_ledger l ON l.sku_id = s.id AND l.order_no IS NOT NULL
-               GROUP BY s.id";
-    db.for_each(sql, params![], |(id, code, held, sold): (i64, String, i64, i64)| {
-        let (claimed_held, claimed_sold) = claimed.get(&id).copied().unwrap_or_default();
+    Ok(by_sku)
+}
+
+async fn compare(db: &Db, mut by_sku: HashMap<i64, Sums>) -> Result<Findings> {
+    let mut findings = Findings::default();
+    let sql = "SELECT id, code, on_hand, held, last_moved, is_low FROM product_skus";
+    db.for_each(sql, params![], |row: (i64, String, i64, i64, i64, bool)| {
+        let (id, code, on_hand, held, last_moved, is_low) = row;
+        let sums = by_sku.remove(&id).unwrap_or_default();
+        let Sums { sold, claimed_held, claimed_sold, .. } = sums;
+        let mut problem = |detail: String| findings.problem("stock", format!("SKU {code}"), detail);
+        if (on_hand, held) != (sums.on_hand, sums.held) {
+            problem(format!(
+                "has {on_hand} on hand and {held} held, but the ledger adds up to {} and {}",
+                sums.on_hand, sums.held
+            ));
+        } else if is_low != ledger::is_low(on_hand, held) {
+            problem("is wrongly marked as low on stock, or as not low".into());
+        }
         if (held, sold) != (claimed_held, claimed_sold) {
-            let detail = format!(
+            problem(format!(
                 "has {held} held and {sold} sold, but orders claim {claimed_held} and {claimed_sold}"
-            );
-            findings.problem("stock", format!("SKU {code}"), detail);
+            ));
+        }
+        if last_moved != sums.loose_end {
+            problem("has rows in the ledger that do not form one chain".into());
         }
     })
     .await?;

@@ -32,10 +32,12 @@ impl Skus for ProductService {
         self.context
             .write(move |tx| async move {
                 let revision = revision::next(&tx).await?;
-let old = load(&tx, change.id).await?;
+
+                let old = load(&tx, change.id).await?;
+                let keeps_options = change.options.is_empty() && !change.remove_options;
                 let sku = validated(NewSku {
                     code: change.code.unwrap_or(old.code),
-                    options: if change.options.is_empty() && !change.remove_options { old.options } else { change.options },
+                    options: if keeps_options { old.options } else { change.options },
                     price: change.price.unwrap_or(old.price),
                     weight_grams: change.weight_grams.unwrap_or(old.weight_grams),
                     order_limit: change.order_limit.unwrap_or(old.order_limit),
@@ -88,8 +90,7 @@ let old = load(&tx, change.id).await?;
 
     async fn list_stock_levels(&self, query: StockLevelQuery) -> Result<StockLevelList> {
         let window = Window::new(query.cursor, query.limit)?;
-        // Spelled as in the index `product_skus_low`.
-        let low = if query.low() { "AND on_hand - held <= 10 AND p.on_sale" } else { "" };
+        let low = if query.low() { "AND is_low AND p.on_sale" } else { "" };
         let mut select = Select::new(format!(
             "SELECT s.id AS sku_id, product_id, name, code, options, on_hand, held, on_hand - held AS available
              FROM product_skus s JOIN products p ON p.id = s.product_id AND NOT deleted {low}"

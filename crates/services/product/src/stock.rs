@@ -1,9 +1,8 @@
 //! Holding stock for a checkout, following the order afterwards, and staff's adjustments.
 
-use bus::{Context, Holder, Sweep};
+use bus::{Claims, Context, Holder, Sweep};
 use contracts::*;
-use kernel::{Ids, Result, limits, refuse, validate};
-use store::{Json, params};
+use kernel::{Result, limits, refuse, validate};
 
 use crate::{
     ProductService,
@@ -12,23 +11,18 @@ use crate::{
     skus,
 };
 
+pub(crate) const CLAIMS: Claims = Claims("product_stock_claims");
+
 #[async_trait]
 impl Stock for ProductService {
     async fn hold_stock(&self, StockHold { order_no, units }: StockHold) -> Result<Empty> {
         let claim = Claim::holding(&units);
         self.context
             .write(move |tx| async move {
-                let is_new = tx.changed(
-                    "INSERT INTO product_stock_claims (order_no, version, shares) VALUES ($1, 0, $2)
-                     ON CONFLICT DO NOTHING",
-                    params![order_no, Json(&claim)],
-                );
-                if is_new.await? {
+                if CLAIMS.hold(&tx, order_no, &claim).await? {
                     ledger::post(&tx, Claim::default().movements_to(&claim, order_no)).await?;
-                    return Ok(Empty {});
                 }
-                let sql = "SELECT version FROM product_stock_claims WHERE order_no = $1";
-                Release::repeated_hold(tx.one(sql, params![order_no]).await?)
+                Ok(Empty {})
             })
             .await
     }
@@ -56,14 +50,7 @@ impl Stock for ProductService {
     }
 
     async fn list_stock_movements(&self, page: OwnedPage) -> Result<StockMovementList> {
-        let window = Window::new(page.cursor, page.limit)?;
-        let sql =
-            "SELECT id, on_hand, held, reason, order_no, staff, 0 AS created_at FROM product_stock_ledger
-                   WHERE sku_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3";
-        let rows = self.context.store.all(sql, params![page.owner_id, window.before, window.rows]).await?;
-        let (mut items, next_cursor) = window.cut(rows, |movement: &StockMovement| movement.id);
-        items.iter_mut().for_each(|movement| movement.created_at = Ids::made_at(movement.id));
-        Ok(StockMovementList { items, next_cursor })
+        ledger::page(&self.context.store, page).await
     }
 }
 
@@ -92,29 +79,16 @@ impl Holder for ProductService {
 }
 
 impl ProductService {
-    /// Moves each order's claim to the given version, unless it is there or beyond already.
     async fn move_claims(&self, targets: Vec<(i64, i64, Claim)>) -> Result<()> {
         if targets.is_empty() {
             return Ok(());
         }
         self.context
             .write(move |tx| async move {
-                let current: Vec<Option<(Claim,)>> = tx
-                    .optional_each(
-                        "INSERT INTO product_stock_claims (order_no, version, shares) VALUES ($1, $2, '{}')
-                         ON CONFLICT (order_no) DO UPDATE SET version = $2 WHERE product_stock_claims.version < $2
-                         RETURNING shares",
-                        targets.iter().map(|(order_no, version, _)| params![*order_no, *version]).collect(),
-                    )
-                    .await?;
-                let mut movements = Vec::new();
-                for ((order_no, _, target), current) in targets.iter().zip(current) {
-                    let Some((current,)) = current.filter(|(current,)| current != target) else { continue };
-                    movements.extend(current.movements_to(target, *order_no));
-                    let sql = "UPDATE product_stock_claims SET shares = $2 WHERE order_no = $1";
-                    tx.run(sql, params![*order_no, Json(target)]).await?;
-                }
-                ledger::post(&tx, movements).await
+                let moved = CLAIMS.advance(&tx, targets).await?;
+                let movements =
+                    moved.iter().flat_map(|claim| claim.from.movements_to(&claim.to, claim.order_no));
+                ledger::post(&tx, movements.collect()).await
             })
             .await
     }

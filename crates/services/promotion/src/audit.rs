@@ -39,10 +39,7 @@ impl Books for PromotionService {
     }
 
     async fn audit_against_orders(&self, stretch: OrderStretch) -> Result<Findings> {
-        let sql = "SELECT order_no, version, claim FROM promotion_claims
-                   WHERE order_no BETWEEN $1 AND $2 AND version < $3";
-        let booked =
-            self.context.store.all(sql, params![stretch.first_no, stretch.last_no, Release::VERSION]).await?;
+        let booked = crate::holds::CLAIMS.within(&self.context.store, &stretch).await?;
         Ok(stretch.compare("promotion", booked, Claim::of))
     }
 }

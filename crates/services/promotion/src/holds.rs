@@ -2,16 +2,18 @@
 //!
 //! Rows are locked in this order: claims, members' coupons, coupons, flash sales, each by id.
 
-use bus::{Change, Context, Holder, Sweep};
+use bus::{Change, Claims, Context, Holder, Moved, Sweep};
 use contracts::*;
 use kernel::{Result, refuse};
-use store::{Json, params};
+use store::params;
 
 use crate::{
     PromotionService,
     claim::{self, Claim},
     flash_sales, rules,
 };
+
+pub(crate) const CLAIMS: Claims = Claims("promotion_claims");
 
 #[async_trait]
 impl PriceTerms for PromotionService {
@@ -29,11 +31,8 @@ impl PriceTerms for PromotionService {
         let (order_no, claim) = (hold.order_no, Claim::holding(&hold));
         self.context
             .write(move |tx| async move {
-                let sql = "INSERT INTO promotion_claims (order_no, version, claim) VALUES ($1, 0, $2)
-                           ON CONFLICT DO NOTHING";
-                if !tx.changed(sql, params![order_no, Json(&claim)]).await? {
-                    let sql = "SELECT version FROM promotion_claims WHERE order_no = $1";
-                    return Release::repeated_hold(tx.one(sql, params![order_no]).await?);
+                if !CLAIMS.hold(&tx, order_no, &claim).await? {
+                    return Ok(Empty {});
                 }
                 if let Some(coupon_id) = claim.coupon_id {
                     take_coupon(&tx, claim.member_id, coupon_id, order_no).await?;
@@ -119,25 +118,14 @@ impl PromotionService {
         }
         self.context
             .write(move |tx| async move {
-                let current: Vec<Option<(Claim,)>> = tx
-                    .optional_each(
-                        "INSERT INTO promotion_claims (order_no, version, claim) VALUES ($1, $2, '{}')
-                         ON CONFLICT (order_no) DO UPDATE SET version = $2 WHERE promotion_claims.version < $2
-                         RETURNING claim",
-                        targets.iter().map(|(order_no, version, _)| params![*order_no, *version]).collect(),
-                    )
-                    .await?;
                 let mut emptied = Vec::new();
-                for ((order_no, _, target), current) in targets.iter().zip(current) {
-                    let Some((current,)) = current.filter(|(current,)| current != target) else { continue };
-                    let sql = "UPDATE promotion_claims SET claim = $2 WHERE order_no = $1";
-                    tx.run(sql, params![*order_no, Json(target)]).await?;
-                    if *target == Claim::default() {
-                        emptied.push(current);
-                    } else if let Some(id) = target.coupon_id {
+                for Moved { from, to, .. } in CLAIMS.advance(&tx, targets).await? {
+                    if to == Claim::default() {
+                        emptied.push(from);
+                    } else if let Some(id) = to.coupon_id {
                         let sql =
                             "UPDATE promotion_member_coupons SET paid = $3 WHERE member_id = $1 AND id = $2";
-                        tx.run(sql, params![target.member_id, id, target.paid]).await?;
+                        tx.run(sql, params![to.member_id, id, to.paid]).await?;
                     }
                 }
                 give_back(&tx, &emptied).await

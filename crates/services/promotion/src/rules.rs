@@ -48,8 +48,7 @@ impl PromotionService {
 
     pub(crate) async fn delete<R: Rule>(&self, Ref { id }: Ref) -> Result<Empty> {
         let sql = "DELETE FROM promotion_rules WHERE id = $1 AND kind = $2";
-        let deleted =
-            self.context.write(move |tx| async move { tx.changed(sql, params![id, R::KIND]).await });
+        let deleted = self.context.store.change(sql, params![id, R::KIND]);
         deleted.await?.then_some(Empty {}).ok_or_else(|| not_found::<R>(id))
     }
 }

@@ -56,14 +56,13 @@ fn draft(order: &Order, first_id: i64) -> Result<Draft> {
     let (receiver, placed) =
         (order.receiver.clone().unwrap_or_default(), time::rfc3339(order.created_at)?.to_string());
     let record = |(place, line): (i64, &OrderLine)| {
-        let options: Vec<_> = line.options.iter().map(|option| &*option.value).collect();
         let record = json!({
             "ID": first_id + place,
             "BianHaoID": number,
             "KhID": customer,
             "customer": {"KhID": customer, "KhName": order.buyer},
             "HpName": line.name,
-            "YanSe": options.join(" / "),
+            "YanSe": SkuOption::joined(&line.options),
             "ShuLiang": format!("{}.00", line.quantity - line.refunded_quantity),
             "JiJiaDW": "/件",
             "BeiZhu": order.note,

@@ -89,9 +89,7 @@ impl Shipments for ShippingService {
             .mark_shipped(shipment.waybill(tracking_no.clone(), correction.staff))
             .await?;
         let sql = "UPDATE shipments SET tracking_no = $2 WHERE id = $1";
-        self.context
-            .write(move |tx| async move { tx.run(sql, params![shipment.id, tracking_no]).await })
-            .await?;
+        self.context.store.change(sql, params![shipment.id, tracking_no]).await?;
         Ok(order)
     }
 }
@@ -172,7 +170,7 @@ impl ShippingService {
     async fn cancel_anew(&self, id: i64) -> Result<()> {
         let sql = "UPDATE shipments SET state = 'cancelling', touched_at = touched_at + 1
                    WHERE id = $1 AND state IN ('cancelling', 'cancelled')";
-        self.context.write(move |tx| async move { tx.run(sql, params![id]).await }).await
+        self.context.store.change(sql, params![id]).await.map(drop)
     }
 
     async fn finish(&self, shipment: &Shipment) -> Result<()> {
@@ -207,7 +205,7 @@ impl ShippingService {
         // If it has been touched meanwhile, it is cancelled once more.
         let sql = "UPDATE shipments SET state = 'cancelled'
                    WHERE id = $1 AND state = 'cancelling' AND touched_at = $2";
-        self.context.write(move |tx| async move { tx.run(sql, params![id, shipment.touched_at]).await }).await
+        self.context.store.change(sql, params![id, shipment.touched_at]).await.map(drop)
     }
 }
 

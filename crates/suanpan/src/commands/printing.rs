@@ -52,7 +52,7 @@ pub enum Printing {
 
 #[derive(Args)]
 pub struct Scope {
-    /// A source's name or id [default: all]
+    /// A source's name or id [default: all; resync needs it once there are two]
     #[arg(long, value_name = "SOURCE")]
     source: Option<String>,
     #[command(flatten)]

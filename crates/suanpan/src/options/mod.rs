@@ -120,7 +120,7 @@ pub enum Command {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Storage")]
 pub struct Storage {
-    /// The folder of the SQLite file [default: suanpan-data, or suanpan-demo with --demo]
+    /// The folder of the SQLite file [default: suanpan-data; `serve --demo` uses suanpan-demo]
     #[arg(long, value_name = "DIR")]
     pub data: Option<PathBuf>,
     /// Keep the data in PostgreSQL instead: postgres://user:password@host/name

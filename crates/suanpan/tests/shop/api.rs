@@ -31,6 +31,7 @@ async fn the_openapi_document_is_whole() {
     assert_eq!(names.windows(2).find(|pair| pair[0] == pair[1]), None);
 
     let basket = &document["components"]["schemas"]["Basket"];
+    assert!(document["components"]["schemas"]["Order"].list("required").contains(&json!("lines")));
     assert_eq!(basket["properties"]["address_id"]["type"], "string");
     assert_eq!(
         (&basket["required"], &basket["properties"]["member_id"]),

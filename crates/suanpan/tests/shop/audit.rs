@@ -27,6 +27,7 @@ async fn the_audit_names_each_kind_of_corrupted_row() {
         ("product", "product_skus", "on_hand", "stock", &sku),
         ("product", "product_skus", "held", "stock", &sku),
         ("product", "product_stock_ledger", "on_hand", "stock", &sku),
+        ("product", "product_skus", "last_moved", "stock", &sku),
         ("member", "members", "points", "points", &buyer),
         ("member", "member_ledger", "growth", "points", &buyer),
         ("member", "member_orders", "earned", "points", &order),

@@ -67,7 +67,7 @@ async fn offer(page: Page, Id(id): Id) -> Shown {
 fn name(sale: &FlashSale) -> String {
     sale.goods.as_ref().map_or_else(
         || sale.sku_id.to_string(),
-        |goods| format!("{} {}", goods.name, options(&goods.options)),
+        |goods| format!("{} {}", goods.name, SkuOption::joined(&goods.options)),
     )
 }
 

@@ -154,7 +154,7 @@ async fn product(page: Page, Id(id): Id) -> Shown {
     }
     let skus = Table::of(&product.skus)
         .column(("SKU code", "SKU 编码"), |sku| link(format!("/admin/skus/{}", sku.id), &sku.code))
-        .prose(("Options", "规格"), |sku| options(&sku.options))
+        .prose(("Options", "规格"), |sku| SkuOption::joined(&sku.options))
         .figures(("Price", "价格"), |sku| money(sku.price))
         .figures(("Available", "可售库存"), |sku| {
             link(format!("/admin/stock/{}", sku.id), sku.available)

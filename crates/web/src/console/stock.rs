@@ -11,7 +11,9 @@ pub(super) fn table(levels: &[StockLevel]) -> Table<'_, StockLevel> {
         .column(("SKU code", "SKU 编码"), |level| {
             link(format!("/admin/stock/{}", level.sku_id), &level.code)
         })
-        .prose(("Product", "商品"), |level| Cell::from(&level.name) + quiet(options(&level.options)))
+        .prose(("Product", "商品"), |level| {
+            Cell::from(&level.name) + quiet(SkuOption::joined(&level.options))
+        })
         .figures(("On hand", "在库"), |level| level.on_hand)
         .figures(("Held", "占用"), |level| level.held)
         .figures(("Available", "可售"), |level| {
@@ -57,7 +59,8 @@ async fn ledger(page: Page, Key(sku_id): Key) -> Shown {
     let facts = Facts::titled(("Now", "当前库存"))
         .fact(
             ("Product", "商品"),
-            link(format!("/admin/products/{}", product.id), product.name) + quiet(options(&sku.options)),
+            link(format!("/admin/products/{}", product.id), product.name)
+                + quiet(SkuOption::joined(&sku.options)),
         )
         .fact(("On hand", "在库"), sku.on_hand)
         .fact(("Held", "占用"), sku.held)

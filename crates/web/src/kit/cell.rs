@@ -2,7 +2,6 @@
 
 use std::{borrow::Cow, fmt::Display, ops::Add};
 
-use contracts::SkuOption;
 use kernel::Text;
 
 use super::{Words, part};
@@ -122,10 +121,6 @@ pub(crate) fn time(at: impl Into<Option<i64>>) -> Cell {
 /// A change of a balance, or nothing for none.
 pub(crate) fn signed(change: i64) -> Cell {
     styled(if change > 0 { "gain" } else { "" }, format!("{change:+}")).when(change != 0)
-}
-
-pub(crate) fn options(options: &[SkuOption]) -> String {
-    options.iter().map(|option| &*option.value).collect::<Vec<_>>().join(" / ")
 }
 
 pub(crate) fn link(address: impl Into<String>, text: impl Into<Phrase>) -> Cell {

@@ -1,15 +1,18 @@
 //! PostgreSQL: a pool of connections with cached statements, at READ COMMITTED.
 
 mod connecting;
+mod planning;
+mod sharing;
 mod transaction;
 mod types;
 
 use std::{error::Error as _, sync::Arc, time::Duration};
 
 use deadpool_postgres::{Client, ClientWrapper, Manager, Pool, PoolError, Runtime};
+use futures_util::{TryFutureExt, TryStreamExt};
 use kernel::{Error, OrInternal, Result};
 use tokio::sync::Mutex;
-use tokio_postgres::error::SqlState;
+use tokio_postgres::{Row, error::SqlState};
 pub(crate) use transaction::Transaction;
 
 use crate::{
@@ -22,6 +25,7 @@ const POOL_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(crate) struct Postgres {
     pool: Pool,
+    sharing: sharing::Sharing,
     /// Holds this process's turns as session locks, which end when it does.
     turns: Mutex<Option<Arc<ClientWrapper>>>,
 }
@@ -32,12 +36,13 @@ impl Postgres {
         let tls = connecting::tls(&config, authority)?;
         let pool = Pool::builder(Manager::new(config, tls))
             .max_size(connections)
+            .post_create(planning::on_connecting())
             .runtime(Runtime::Tokio1)
             .create_timeout(Some(CONNECT_TIMEOUT))
             .wait_timeout(Some(POOL_TIMEOUT))
             .build()
             .or_internal()?;
-        Ok(Arc::new(Self { pool, turns: Mutex::default() }))
+        Ok(Arc::new(Self { pool, sharing: Default::default(), turns: Mutex::default() }))
     }
 
     async fn client(&self) -> Result<Client> {
@@ -47,19 +52,35 @@ impl Postgres {
         })
     }
 
-    pub async fn query(&self, sql: &str, params: &[Value<'_>], on_row: OnRow<'_>) -> Result<u64> {
-        types::query(&*self.client().await?, sql, params, on_row).await
+    pub async fn query(self: &Arc<Self>, sql: &str, params: &[Value<'_>], on_row: OnRow<'_>) -> Result<u64> {
+        let (postgres, shared) = (self.clone(), self.sharing.join());
+        let sql = planning::with_lists_hidden(sql, params).into_owned();
+        let params: Vec<_> = params.iter().cloned().map(Value::into_owned).collect();
+        // In a task of its own, since rows that are left unread hold up the connection's other queries.
+        let reading = tokio::spawn(async move {
+            let client = shared.get_or_init(|| postgres.client()).await.as_ref().map_err(Error::clone)?;
+            let statement = client.prepare_cached(&sql).await.map_err(fault)?;
+            client.query_raw(&statement, params).and_then(TryStreamExt::try_collect).await.map_err(fault)
+        });
+        let rows: Vec<Row> = reading.await.or_internal()??;
+        rows.iter().try_for_each(|row| on_row(row)).map(|()| rows.len() as u64)
     }
 
-    pub async fn snapshot(&self) -> Result<Arc<Transaction>> {
-        Ok(Transaction::begin(self.client().await?, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"))
+    pub async fn snapshot(&self, may_scan: bool) -> Result<Arc<Transaction>> {
+        let begin =
+            if may_scan { planning::BEGIN_SCAN } else { "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" };
+        Ok(Transaction::begin(self.client().await?, begin))
+    }
+
+    pub async fn change(self: Arc<Self>, sql: String, params: Vec<Value<'static>>) -> Result<bool> {
+        Ok(types::query(&*self.client().await?, &sql, &params, &mut |_| Ok(())).await? > 0)
     }
 
     pub async fn write<T, F: Future<Output = Result<T>>>(
         self: Arc<Self>,
         body: impl FnOnce(Tx) -> F,
     ) -> Result<T> {
-        let transaction = Transaction::begin(self.client().await?, "BEGIN ISOLATION LEVEL READ COMMITTED");
+        let transaction = Transaction::begin(self.client().await?, "BEGIN");
         let after_commit = AfterCommit::default();
         let result = body(Tx::new(Link::Postgres(transaction.clone()), after_commit.clone())).await;
         transaction.end(if result.is_ok() { "COMMIT" } else { "ROLLBACK" }).await?;

@@ -18,7 +18,7 @@ use kernel::{Error, Result};
 use parking_lot::Mutex;
 use tokio_postgres::Statement;
 
-use super::{fault, types};
+use super::{fault, planning::with_lists_hidden, types};
 use crate::{Value, db::OnRow};
 
 pub(crate) struct Transaction {
@@ -55,7 +55,7 @@ impl Transaction {
     }
 
     pub async fn send(&self, sql: &str, params: Vec<Value<'_>>) -> Result<()> {
-        let statement = self.prepare(sql).await?;
+        let statement = self.prepare(&with_lists_hidden(sql, &params)).await?;
         let client = self.client.clone();
         let params: Vec<_> = params.into_iter().map(Value::into_owned).collect();
         let sent =
@@ -68,7 +68,7 @@ impl Transaction {
         self.watch(types::query(&self.client, sql, params, on_row)).await
     }
 
-    /// Sends all the statements, which are `sql`, before reading any answer.
+    /// Sends all the statements, which are `sql` and take no list, before reading any answer.
     pub async fn pipeline<T: Send>(
         &self,
         sql: &str,

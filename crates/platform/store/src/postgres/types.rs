@@ -8,7 +8,7 @@ use futures_util::TryStreamExt;
 use kernel::Result;
 use tokio_postgres::types::{FromSql, IsNull, ToSql, Type, to_sql_checked};
 
-use super::fault;
+use super::{fault, planning::with_lists_hidden};
 use crate::{
     Value,
     db::OnRow,
@@ -23,7 +23,7 @@ pub(super) async fn query(
     params: &[Value<'_>],
     on_row: OnRow<'_>,
 ) -> Result<u64> {
-    let statement = client.prepare_cached(sql).await.map_err(fault)?;
+    let statement = client.prepare_cached(&with_lists_hidden(sql, params)).await.map_err(fault)?;
     let mut rows = std::pin::pin!(client.query_raw(&statement, params).await.map_err(fault)?);
     while let Some(row) = rows.try_next().await.map_err(fault)? {
         on_row(&row)?;

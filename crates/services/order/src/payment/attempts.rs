@@ -60,7 +60,7 @@ impl OrderService {
             Trade::Unknown if self.context.clock.now() < attempt.expires_at + PAYABLE_PAST_DEADLINE => Ok(()),
             Trade::Unknown | Trade::Closed => {
                 let sql = "UPDATE order_payments SET status = 'closed' WHERE payment_no = $1 AND status = 'pending'";
-                self.context.write(move |tx| async move { tx.run(sql, params![payment_no]).await }).await
+                self.context.store.change(sql, params![payment_no]).await.map(drop)
             }
         }
     }

@@ -6,6 +6,7 @@ mod sandbox;
 mod settlement;
 
 pub(crate) use attempts::{PENDING, pending_attempts};
+use bus::Change;
 use contracts::*;
 use kernel::{Result, refusal, refuse};
 use payments::{Cashier, Charge, Provider};
@@ -37,7 +38,8 @@ impl Payments for OrderService {
                 "本店不支持支付方式 {method:?}。"
             );
         };
-        let (payment_no, amount, expires_at) = self.record_attempt(order_no, member_id, method).await?;
+        let (payment_no, amount, expires_at) =
+            self.context.write(move |tx| record_attempt(tx, order_no, member_id, method)).await?;
         let charge = Charge {
             payment_no,
             amount,
@@ -93,7 +95,7 @@ impl Payments for OrderService {
 
     async fn dismiss_mismatch(&self, Ref { id }: Ref) -> Result<Empty> {
         let sql = "UPDATE order_payment_mismatches SET dismissed = TRUE WHERE id = $1";
-        if !self.context.write(move |tx| async move { tx.changed(sql, params![id]).await }).await? {
+        if !self.context.store.change(sql, params![id]).await? {
             refuse!(NotFound, "There is no payment mismatch {id}.", "支付异常 {id} 不存在。");
         }
         Ok(Empty {})
@@ -107,34 +109,37 @@ impl OrderService {
             .map(|provider| &**provider)
             .ok_or_else(|| kernel::Error::unavailable(format!("{method} is not configured")))
     }
+}
 
-    /// The attempt is on disk before the provider hears of it. Returns its number, amount and deadline.
-    async fn record_attempt(&self, order_no: i64, member_id: i64, method: String) -> Result<(i64, i64, i64)> {
-        self.context
-            .write(move |tx| async move {
-                let sql = "SELECT status, payable, expires_at FROM orders WHERE order_no = $1 AND member_id = $2 FOR UPDATE";
-                let found = tx.optional(sql, params![order_no, member_id]).await?;
-                let (status, amount, expires_at) = found.ok_or_else(|| OrderRef::not_found(order_no))?;
-                lifecycle::next(status, OrderEvent::Paid)?;
-                if tx.now >= expires_at {
-                    refuse!(InvalidTransition, "The time to pay this order has run out.", "该订单已超过支付时限。");
-                }
-                let payment_no = tx.next_id();
-                let recorded = tx.changed(
-                    "INSERT INTO order_payments (payment_no, order_no, method, amount, status, created_at, expires_at)
-                     SELECT $1, $2, $3, $4, 'pending', $5, $6
-                     WHERE (SELECT COUNT(*) FROM order_payments WHERE order_no = $2 AND status = 'pending') < $7",
-                    params![payment_no, order_no, method, amount, tx.now, expires_at, MOST_PENDING_ATTEMPTS],
-                );
-                if !recorded.await? {
-                    refuse!(
-                        TooManyRequests,
-                        "This order has {MOST_PENDING_ATTEMPTS} open payments. Finish one, or order again.",
-                        "该订单已有 {MOST_PENDING_ATTEMPTS} 笔未完成的支付，请完成其中一笔或重新下单。"
-                    );
-                }
-                Ok((payment_no, amount, expires_at))
-            })
-            .await
+/// The attempt is on disk before the provider hears of it. Returns its number, amount and deadline.
+async fn record_attempt(
+    tx: Change,
+    order_no: i64,
+    member_id: i64,
+    method: String,
+) -> Result<(i64, i64, i64)> {
+    let sql =
+        "SELECT status, payable, expires_at FROM orders WHERE order_no = $1 AND member_id = $2 FOR UPDATE";
+    let found = tx.optional(sql, params![order_no, member_id]).await?;
+    let (status, amount, expires_at) = found.ok_or_else(|| OrderRef::not_found(order_no))?;
+    lifecycle::next(status, OrderEvent::Paid)?;
+    if tx.now >= expires_at {
+        refuse!(InvalidTransition, "The time to pay this order has run out.", "该订单已超过支付时限。");
     }
+    let payment_no = tx.next_id();
+    // FILTER keeps the planner on this order's payments instead of on all that are pending.
+    let recorded = tx.changed(
+        "INSERT INTO order_payments (payment_no, order_no, method, amount, status, created_at, expires_at)
+         SELECT $1, $2, $3, $4, 'pending', $5, $6
+         WHERE (SELECT COUNT(*) FILTER (WHERE status = 'pending') FROM order_payments WHERE order_no = $2) < $7",
+        params![payment_no, order_no, method, amount, tx.now, expires_at, MOST_PENDING_ATTEMPTS],
+    );
+    if !recorded.await? {
+        refuse!(
+            TooManyRequests,
+            "This order has {MOST_PENDING_ATTEMPTS} open payments. Finish one, or order again.",
+            "该订单已有 {MOST_PENDING_ATTEMPTS} 笔未完成的支付，请完成其中一笔或重新下单。"
+        );
+    }
+    Ok((payment_no, amount, expires_at))
 }
