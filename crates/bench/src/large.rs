@@ -1,6 +1,6 @@
 //! A large shop, filled through the real services in this process, and how long its lists and pages take.
 
-use std::time::Instant;
+use std::{path::Path, time::Instant};
 
 use bus::Context;
 use contracts::*;
@@ -19,13 +19,22 @@ const SKUS_IN_A_PRODUCT: i64 = 4;
 const PRICE: i64 = 2_500;
 
 /// A tenth as many SKUs and members as orders. Every hundredth order is refunded in part, and every tenth shipped.
-pub fn fill(shop: &Shop, orders: i64) {
+pub fn fill(shop: &Shop, orders: i64, kept: Option<&Path>) {
     std::fs::create_dir_all(shop.folder().join("data")).unwrap();
+    let file = shop.folder().join("data/suanpan.db");
+    if let Some(kept) = kept.filter(|kept| kept.exists()) {
+        std::fs::copy(kept, &file).unwrap();
+        // Or the first checkpoint would wait for the whole copy to reach the disk.
+        return std::fs::File::open(file).unwrap().sync_all().unwrap();
+    }
     let store = || shop.database("order").open();
     let runtime = || tokio::runtime::Runtime::new().unwrap();
     std::thread::scope(|scope| {
         scope.spawn(|| runtime().block_on(fill_store(store(), orders)).unwrap()).join().unwrap()
     });
+    if let Some(kept) = kept {
+        std::fs::copy(file, kept).unwrap();
+    }
 }
 
 async fn fill_store(store: store::Store, orders: i64) -> anyhow::Result<()> {

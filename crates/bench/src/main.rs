@@ -38,6 +38,9 @@ struct Options {
     /// Begin with this many orders, and a tenth as many SKUs and members. Not on the split shape
     #[arg(long, value_parser = clap::value_parser!(i64).range(10_000..))]
     orders: Option<i64>,
+    /// Keep the shop that --orders fills in this SQLite file, or begin from it if it is there
+    #[arg(long, value_name = "FILE", requires = "orders", conflicts_with = "shape")]
+    keep: Option<PathBuf>,
     /// For `soak`
     #[arg(long, default_value_t = 20)]
     minutes: u16,
@@ -116,7 +119,7 @@ async fn main() {
             Some(shared) => shared,
             None => {
                 let mut shop = setup().lay_out().await;
-                options.orders.inspect(|orders| large::fill(&shop, *orders));
+                options.orders.inspect(|orders| large::fill(&shop, *orders, options.keep.as_deref()));
                 shop.start().await;
                 shop.log_in().await;
                 let fixture = Fixture::seed(&shop, options.shoppers.into()).await;

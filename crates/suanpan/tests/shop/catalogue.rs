@@ -21,6 +21,14 @@ async fn saving_a_product_never_undoes_a_sale() {
     let ledger = shop.staff.get(&format!("/skus/{sku}/stock")).await.ok();
     assert_eq!(ledger.column("reason"), ["delivery", "sold", "held", "opening"]);
     assert_eq!(ledger.column("on_hand"), [10, -3, 0, 20]);
+    for limit in 1..=4 {
+        assert_eq!(shop.staff.items(&format!("/skus/{sku}/stock?limit={limit}")).await, ledger.list("items"));
+    }
+    let (other, cursor) = (shop.sku(100, 5).await, ledger.list("items")[0].text("id"));
+    assert_eq!(
+        shop.staff.get(&format!("/skus/{other}/stock?cursor={cursor}")).await.ok()["items"],
+        json!([])
+    );
 }
 
 #[tokio::test]
