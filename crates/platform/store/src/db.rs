@@ -1,7 +1,8 @@
 //! What services call: queries on a [`Db`], changes on a [`Tx`].
 
-use std::{ops::Deref, sync::Arc};
+use std::{any::Any, ops::Deref, sync::Arc};
 
+use futures_util::future::BoxFuture;
 use kernel::{Error, Result};
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
@@ -22,6 +23,10 @@ pub(crate) enum Link {
     PostgresPool(Arc<postgres::Postgres>),
     Postgres(Arc<postgres::Transaction>),
 }
+
+/// What a write transaction does, and what it returns.
+pub(crate) type Body = Box<dyn FnOnce(Tx) -> BoxFuture<'static, Result<Outcome>> + Send>;
+pub(crate) type Outcome = Box<dyn Any + Send>;
 
 pub(crate) type OnRow<'a> = &'a mut (dyn FnMut(&dyn Row) -> Result<()> + Send);
 
@@ -62,9 +67,9 @@ impl Db {
             Link::SqliteReaders(readers) => readers.query(sql, params, on_row),
             Link::SqliteSnapshot(snapshot) => snapshot.query(sql, params, on_row),
             Link::SqliteWriter(connection) => connection.lock().query(sql, params, on_row),
-            // Boxed, so that their large futures do not swell every caller's.
-            Link::PostgresPool(pool) => Box::pin(pool.query(sql, params, on_row)).await,
-            Link::Postgres(transaction) => Box::pin(transaction.query(sql, params, on_row)).await,
+
+            Link::PostgresPool(pool) => pool.query(sql, params, on_row).await,
+            Link::Postgres(transaction) => transaction.query(sql, params, on_row).await,
         }
     }
 }
@@ -97,7 +102,7 @@ impl Tx {
         match &self.db.0 {
             Link::Postgres(transaction) => {
                 value::check(&params)?;
-                Box::pin(transaction.send(sql, params)).await
+                transaction.send(sql, params).await
             }
             _ => self.changed(sql, params).await.map(drop),
         }

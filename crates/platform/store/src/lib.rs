@@ -14,11 +14,11 @@ mod select;
 mod sqlite;
 mod value;
 
-use std::{ops::Deref, path::Path, sync::Arc};
+use std::{future::ready, ops::Deref, path::Path, sync::Arc};
 
-use db::Link;
+use db::{Body, Link, Outcome};
 pub use db::{Db, Tx};
-use futures_util::FutureExt;
+use futures_util::{FutureExt, TryFutureExt, future::BoxFuture};
 use kernel::{Error, OrInternal, Result};
 pub use migrations::Migrations;
 pub use row::Bytes;
@@ -86,11 +86,20 @@ impl Store {
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
+        let erased = |result: T| Box::new(result) as Outcome;
+        let outcome = self.write_erased(Box::new(move |tx| body(tx).map_ok(erased).boxed())).await?;
+        Ok(*outcome.downcast().expect("it is what the body returned"))
+    }
+
+    /// Without the caller's types, so that it is compiled once and not for each transaction.
+    fn write_erased(&self, body: Body) -> BoxFuture<'_, Result<Outcome>> {
         match &self.backend {
-            Backend::Sqlite(sqlite) => sqlite.write(body).await,
-            Backend::SqliteToRead(_) => Err(Error::internal("the database is open for reading only")),
-            Backend::Memory(memory) => memory.write(body).await,
-            Backend::Postgres(postgres) => tokio::spawn(postgres.clone().write(body)).await.or_internal()?,
+            Backend::Sqlite(sqlite) => sqlite.write(body).boxed(),
+            Backend::SqliteToRead(_) => {
+                ready(Err(Error::internal("the database is open for reading only"))).boxed()
+            }
+            Backend::Memory(memory) => memory.write(body).boxed(),
+            Backend::Postgres(postgres) => kernel::to_the_end(postgres.clone().write(body)).boxed(),
         }
     }
 
@@ -99,9 +108,7 @@ impl Store {
         value::check(&params)?;
         let (sql, params) = (sql.to_owned(), params.into_iter().map(Value::into_owned).collect());
         match &self.backend {
-            Backend::Postgres(postgres) => {
-                tokio::spawn(postgres.clone().change(sql, params)).await.or_internal()?
-            }
+            Backend::Postgres(postgres) => kernel::to_the_end(postgres.clone().change(sql, params)).await,
             _ => self.write(move |tx| async move { tx.changed(&sql, params).await }).await,
         }
     }

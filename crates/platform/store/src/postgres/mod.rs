@@ -1,4 +1,6 @@
 //! PostgreSQL: a pool of connections with cached statements, at READ COMMITTED.
+//!
+//! What services await is boxed here. The driver's futures are large, and each caller would get its own copy.
 
 mod connecting;
 mod planning;
@@ -9,7 +11,7 @@ mod types;
 use std::{error::Error as _, sync::Arc, time::Duration};
 
 use deadpool_postgres::{Client, ClientWrapper, Manager, Pool, PoolError, Runtime};
-use futures_util::{TryFutureExt, TryStreamExt};
+use futures_util::{TryFutureExt, TryStreamExt, future::BoxFuture};
 use kernel::{Error, OrInternal, Result};
 use tokio::sync::Mutex;
 use tokio_postgres::{Row, error::SqlState};
@@ -17,7 +19,7 @@ pub(crate) use transaction::Transaction;
 
 use crate::{
     Tx, Value,
-    db::{AfterCommit, Link, OnRow},
+    db::{AfterCommit, Body, Link, OnRow, Outcome},
 };
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
@@ -45,14 +47,19 @@ impl Postgres {
         Ok(Arc::new(Self { pool, sharing: Default::default(), turns: Mutex::default() }))
     }
 
-    async fn client(&self) -> Result<Client> {
-        self.pool.get().await.map_err(|error| match error {
+    fn client(&self) -> BoxFuture<'_, Result<Client>> {
+        Box::pin(self.pool.get().map_err(|error| match error {
             PoolError::Backend(error) => fault(error),
             other => Error::unavailable(format!("PostgreSQL: {other}")),
-        })
+        }))
     }
 
-    pub async fn query(self: &Arc<Self>, sql: &str, params: &[Value<'_>], on_row: OnRow<'_>) -> Result<u64> {
+    pub fn query<'a>(
+        self: &Arc<Self>,
+        sql: &str,
+        params: &[Value<'_>],
+        on_row: OnRow<'a>,
+    ) -> BoxFuture<'a, Result<u64>> {
         let (postgres, shared) = (self.clone(), self.sharing.join());
         let sql = planning::with_lists_hidden(sql, params).into_owned();
         let params: Vec<_> = params.iter().cloned().map(Value::into_owned).collect();
@@ -62,8 +69,10 @@ impl Postgres {
             let statement = client.prepare_cached(&sql).await.map_err(fault)?;
             client.query_raw(&statement, params).and_then(TryStreamExt::try_collect).await.map_err(fault)
         });
-        let rows: Vec<Row> = reading.await.or_internal()??;
-        rows.iter().try_for_each(|row| on_row(row)).map(|()| rows.len() as u64)
+        Box::pin(async move {
+            let rows: Vec<Row> = reading.await.or_internal()??;
+            rows.iter().try_for_each(|row| on_row(row)).map(|()| rows.len() as u64)
+        })
     }
 
     pub async fn snapshot(&self, may_scan: bool) -> Result<Arc<Transaction>> {
@@ -72,14 +81,17 @@ impl Postgres {
         Ok(Transaction::begin(self.client().await?, begin))
     }
 
-    pub async fn change(self: Arc<Self>, sql: String, params: Vec<Value<'static>>) -> Result<bool> {
-        Ok(types::query(&*self.client().await?, &sql, &params, &mut |_| Ok(())).await? > 0)
+    pub fn change(
+        self: Arc<Self>,
+        sql: String,
+        params: Vec<Value<'static>>,
+    ) -> BoxFuture<'static, Result<bool>> {
+        Box::pin(async move {
+            Ok(types::query(&*self.client().await?, &sql, &params, &mut |_| Ok(())).await? > 0)
+        })
     }
 
-    pub async fn write<T, F: Future<Output = Result<T>>>(
-        self: Arc<Self>,
-        body: impl FnOnce(Tx) -> F,
-    ) -> Result<T> {
+    pub async fn write(self: Arc<Self>, body: Body) -> Result<Outcome> {
         let transaction = Transaction::begin(self.client().await?, "BEGIN");
         let after_commit = AfterCommit::default();
         let result = body(Tx::new(Link::Postgres(transaction.clone()), after_commit.clone())).await;

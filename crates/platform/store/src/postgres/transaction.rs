@@ -54,18 +54,25 @@ impl Transaction {
         start(async move { client.batch_execute(sql).await.map_err(fault) })
     }
 
-    pub async fn send(&self, sql: &str, params: Vec<Value<'_>>) -> Result<()> {
-        let statement = self.prepare(&with_lists_hidden(sql, &params)).await?;
-        let client = self.client.clone();
-        let params: Vec<_> = params.into_iter().map(Value::into_owned).collect();
-        let sent =
-            start(async move { client.execute_raw(&statement, params).await.map(drop).map_err(fault) });
-        self.unanswered.lock().push(sent);
-        Ok(())
+    pub fn send<'a>(&'a self, sql: &'a str, params: Vec<Value<'a>>) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            let statement = self.prepare(&with_lists_hidden(sql, &params)).await?;
+            let client = self.client.clone();
+            let params: Vec<_> = params.into_iter().map(Value::into_owned).collect();
+            let sent =
+                start(async move { client.execute_raw(&statement, params).await.map(drop).map_err(fault) });
+            self.unanswered.lock().push(sent);
+            Ok(())
+        })
     }
 
-    pub async fn query(&self, sql: &str, params: &[Value<'_>], on_row: OnRow<'_>) -> Result<u64> {
-        self.watch(types::query(&self.client, sql, params, on_row)).await
+    pub fn query<'a>(
+        &'a self,
+        sql: &'a str,
+        params: &'a [Value<'a>],
+        on_row: OnRow<'a>,
+    ) -> BoxFuture<'a, Result<u64>> {
+        Box::pin(self.watch(types::query(&self.client, sql, params, on_row)))
     }
 
     /// Sends all the statements, which are `sql` and take no list, before reading any answer.
@@ -83,12 +90,14 @@ impl Transaction {
         Ok(results)
     }
 
-    async fn prepare(&self, sql: &str) -> Result<Statement> {
-        let mut preparing = pin!(self.client.prepare_cached(sql).map_err(fault));
-        match preparing.as_mut().now_or_never() {
-            Some(cached) => cached,
-            None => self.watch(preparing).await,
-        }
+    fn prepare<'a>(&'a self, sql: &'a str) -> BoxFuture<'a, Result<Statement>> {
+        Box::pin(async move {
+            let mut preparing = pin!(self.client.prepare_cached(sql).map_err(fault));
+            match preparing.as_mut().now_or_never() {
+                Some(cached) => cached,
+                None => self.watch(preparing).await,
+            }
+        })
     }
 
     pub async fn script(&self, sql: &str) -> Result<()> {

@@ -7,7 +7,7 @@ use kernel::Result;
 use parking_lot::Mutex;
 
 use super::{Connection, writer};
-use crate::Tx;
+use crate::db::{Body, Outcome};
 
 /// Awaited before each transaction and after each commit. It may fail, wait, or never return, as a process that dies.
 pub type Gate = Box<dyn Fn() -> BoxFuture<'static, Result<()>> + Send + Sync>;
@@ -23,11 +23,7 @@ impl Memory {
         Ok(Arc::new(Self { connection: Arc::new(Mutex::new(connection)), gate }))
     }
 
-    pub async fn write<T, F>(&self, body: impl FnOnce(Tx) -> F + Send + 'static) -> Result<T>
-    where
-        T: Send + 'static,
-        F: Future<Output = Result<T>>,
-    {
+    pub async fn write(&self, body: Body) -> Result<Outcome> {
         (self.gate)().await?;
         let (job, replied) = writer::job(body);
         writer::commit_and_answer(&self.connection, std::iter::once(job));

@@ -14,7 +14,7 @@ pub(crate) use memory::Memory;
 pub(crate) use readers::{Readers, Snapshot};
 use writer::Writer;
 
-use crate::Tx;
+use crate::db::{Body, Outcome};
 
 pub(crate) struct Sqlite {
     writer: Writer,
@@ -30,11 +30,7 @@ impl Sqlite {
         self.readers.clone()
     }
 
-    pub async fn write<T, F>(&self, body: impl FnOnce(Tx) -> F + Send + 'static) -> Result<T>
-    where
-        T: Send + 'static,
-        F: Future<Output = Result<T>>,
-    {
+    pub async fn write(&self, body: Body) -> Result<Outcome> {
         self.writer.write(body).await
     }
 

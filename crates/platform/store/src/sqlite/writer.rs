@@ -15,7 +15,7 @@ use tokio::sync::{mpsc, oneshot};
 use super::Connection;
 use crate::{
     Tx,
-    db::{AfterCommit, Link},
+    db::{AfterCommit, Body, Link, Outcome},
 };
 
 /// A larger cache is slower: a commit that has split a page walks all of it.
@@ -56,11 +56,7 @@ impl Writer {
         Ok(Self(sender))
     }
 
-    pub async fn write<T, F>(&self, body: impl FnOnce(Tx) -> F + Send + 'static) -> Result<T>
-    where
-        T: Send + 'static,
-        F: Future<Output = Result<T>>,
-    {
+    pub async fn write(&self, body: Body) -> Result<Outcome> {
         let (job, replied) = job(body);
         self.0.send(Order::Write(job)).await.map_err(|_| Error::unavailable("the database is closed"))?;
         reply(replied).await
@@ -74,11 +70,7 @@ impl Writer {
     }
 }
 
-pub(super) fn job<T, F>(body: impl FnOnce(Tx) -> F + Send + 'static) -> (Job, oneshot::Receiver<Result<T>>)
-where
-    T: Send + 'static,
-    F: Future<Output = Result<T>>,
-{
+pub(super) fn job(body: Body) -> (Job, oneshot::Receiver<Result<Outcome>>) {
     let (reply, replied) = oneshot::channel();
     let job: Job = Box::new(move |connection| {
         let after_commit = AfterCommit::default();
@@ -102,7 +94,7 @@ where
     (job, replied)
 }
 
-pub(super) async fn reply<T>(replied: oneshot::Receiver<Result<T>>) -> Result<T> {
+pub(super) async fn reply(replied: oneshot::Receiver<Result<Outcome>>) -> Result<Outcome> {
     replied.await.map_err(|_| Error::unavailable("the database could not begin a transaction"))?
 }
 
