@@ -85,12 +85,10 @@ impl Gateway {
 
     pub fn router(&self) -> Router {
         let no_such_route = async || Problem(refusal!(NotFound, "There is no such route.", "接口不存在。"));
-        let (router, document) = self.routes().split_for_parts();
-        router
-            .route("/openapi.json", openapi::serve(document))
+        Router::from(self.routes())
+            .route("/openapi.json", axum::routing::get(openapi::serve))
             .route("/api/{*unknown}", axum::routing::any(no_such_route))
-            .layer(DefaultBodyLimit::max(limits::JSON_BYTES))
-            .layer(axum::middleware::from_fn(observe))
+            .layer((axum::middleware::from_fn(observe), DefaultBodyLimit::max(limits::JSON_BYTES)))
             .with_state(self.clone())
     }
 }

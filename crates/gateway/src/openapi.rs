@@ -1,12 +1,8 @@
 //! What every operation's entry has in common, so that handlers declare only what is their own.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::OnceLock};
 
-use axum::{
-    body::Bytes,
-    http::header,
-    routing::{MethodRouter, get},
-};
+use axum::{extract::State, http::header, response::IntoResponse};
 use serde_json::{Map, Value, json};
 use utoipa::{
     PartialSchema,
@@ -136,7 +132,10 @@ fn require_lists_in_answers(document: &mut Value) {
     }
 }
 
-pub(crate) fn serve(document: OpenApi) -> MethodRouter<Gateway> {
-    let json = Bytes::from(complete(document).to_string());
-    get(async || ([(header::CONTENT_TYPE, "application/json")], json))
+pub(crate) async fn serve(State(gateway): State<Gateway>) -> impl IntoResponse {
+    static JSON: OnceLock<String> = OnceLock::new();
+    (
+        [(header::CONTENT_TYPE, "application/json")],
+        JSON.get_or_init(|| gateway.document().to_string()).as_str(),
+    )
 }

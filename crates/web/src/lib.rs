@@ -50,14 +50,14 @@ pub fn router(shop: Gateway, address: &str) -> Router {
         .layer(axum::middleware::from_fn(gateway::observe))
         .with_state(site.clone());
     let always = |name, value| SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value));
-    Router::new()
-        .fallback_service(pages)
-        .layer(from_fn_with_state(site, failure::explain))
-        .layer(CsrfLayer::new())
-        .layer(always(header::CONTENT_SECURITY_POLICY, CONTENT_POLICY))
-        .layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
-        .layer(always(header::REFERRER_POLICY, "same-origin"))
-        .layer(always(header::CACHE_CONTROL, "no-store"))
+    Router::new().fallback_service(pages).layer((
+        always(header::CACHE_CONTROL, "no-store"),
+        always(header::REFERRER_POLICY, "same-origin"),
+        always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        always(header::CONTENT_SECURITY_POLICY, CONTENT_POLICY),
+        CsrfLayer::new(),
+        from_fn_with_state(site, failure::explain),
+    ))
 }
 
 fn no_such_page() -> kernel::Error {

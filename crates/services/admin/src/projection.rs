@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use bus::Rule;
+use bus::{Change, Rule};
 use contracts::*;
 use kernel::Result;
 use store::{Json, params};
@@ -41,7 +41,10 @@ fn summary(order: &Order) -> OrderSummary {
     }
 }
 
-fn sold(order: &Order) -> Vec<(i64, i64)> {
+/// For each line, its product's id and the units not refunded.
+type Sold = Vec<(i64, i64)>;
+
+fn sold(order: &Order) -> Sold {
     order.lines.iter().map(|line| (line.product_id, line.quantity - line.refunded_quantity)).collect()
 }
 
@@ -49,48 +52,63 @@ impl AdminService {
     pub(crate) async fn follow_orders(self, changes: Vec<OrderChanged>) -> Result<()> {
         let latest: Vec<_> =
             OrderChanged::latest(changes).iter().map(|order| (summary(order), sold(order))).collect();
-        self.context
-            .write(move |tx| async move {
-                // Batches take turns, since each moves the totals from the rows that it finds.
-                tx.lock("projection", 0).await?;
-                let order_nos: Vec<_> = latest.iter().map(|(order, _)| order.order_no).collect();
-                let mut known = HashMap::new();
-                let keep = |old: OrderSummary| drop(known.insert(old.order_no, old));
-                tx.for_each(select_summaries!("WHERE order_no = ANY($1)"), params![order_nos], keep).await?;
-
-                let (mut totals, mut terms) = (Totals::default(), BTreeSet::new());
-                for (order, sold) in &latest {
-                    let old = known.get(&order.order_no);
-                    if old.is_some_and(|old| old.version >= order.version) {
-                        continue;
-                    }
-                    totals.replace(old, order);
-                    if old.is_none_or(|old| search_terms(old) != search_terms(order)) {
-                        terms.extend(search_terms(order).map(|term| (term, order.member_id)));
-                    }
-                    tx.run(
-                        "INSERT INTO admin_orders (order_no, member_id, buyer, receiver_name, receiver_phone, tracking_no,
-                                                   status, version, units, payable, refunded, created_at, paid_at, sold)
-                         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
-                         ON CONFLICT (order_no) DO UPDATE
-                         SET receiver_name = $4, receiver_phone = $5, tracking_no = $6, status = $7, version = $8,
-                             refunded = $11, paid_at = $13, sold = $14",
-                        params![
-                            order.order_no, order.member_id, &order.buyer, &order.receiver_name, &order.receiver_phone,
-                            order.tracking_no.as_ref(), order.status().name(), order.version, order.units, order.payable,
-                            order.refunded, order.created_at, order.paid_at, Json(sold),
-                        ],
-                    )
-                    .await?;
-                }
-                for (term, member_id) in terms {
-                    let sql = "INSERT INTO admin_search_terms (term, member_id) VALUES ($1, $2) ON CONFLICT DO NOTHING";
-                    tx.run(sql, params![term, member_id]).await?;
-                }
-                totals.store(&tx).await
-            })
-            .await
+        self.context.write(move |tx| project(tx, latest)).await
     }
+}
+
+async fn project(tx: Change, latest: Vec<(OrderSummary, Sold)>) -> Result<()> {
+    // Batches take turns, since each moves the totals from the rows that it finds.
+    tx.lock("projection", 0).await?;
+    let order_nos: Vec<_> = latest.iter().map(|(order, _)| order.order_no).collect();
+    let mut known = HashMap::new();
+    let keep = |old: OrderSummary| drop(known.insert(old.order_no, old));
+    tx.for_each(select_summaries!("WHERE order_no = ANY($1)"), params![order_nos], keep).await?;
+
+    let (mut totals, mut terms) = (Totals::default(), BTreeSet::new());
+    for (order, sold) in &latest {
+        let old = known.get(&order.order_no);
+        if old.is_some_and(|old| old.version >= order.version) {
+            continue;
+        }
+        totals.replace(old, order);
+        if old.is_none_or(|old| search_terms(old) != search_terms(order)) {
+            terms.extend(search_terms(order).map(|term| (term, order.member_id)));
+        }
+        put(&tx, order, sold).await?;
+    }
+    for (term, member_id) in terms {
+        let sql = "INSERT INTO admin_search_terms (term, member_id) VALUES ($1, $2) ON CONFLICT DO NOTHING";
+        tx.run(sql, params![term, member_id]).await?;
+    }
+    totals.store(&tx).await
+}
+
+async fn put(tx: &Change, order: &OrderSummary, sold: &Sold) -> Result<()> {
+    tx.run(
+        "INSERT INTO admin_orders (order_no, member_id, buyer, receiver_name, receiver_phone, tracking_no,
+                                   status, version, units, payable, refunded, created_at, paid_at, sold)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+         ON CONFLICT (order_no) DO UPDATE
+         SET receiver_name = $4, receiver_phone = $5, tracking_no = $6, status = $7, version = $8,
+             refunded = $11, paid_at = $13, sold = $14",
+        params![
+            order.order_no,
+            order.member_id,
+            &order.buyer,
+            &order.receiver_name,
+            &order.receiver_phone,
+            order.tracking_no.as_ref(),
+            order.status().name(),
+            order.version,
+            order.units,
+            order.payable,
+            order.refunded,
+            order.created_at,
+            order.paid_at,
+            Json(sold),
+        ],
+    )
+    .await
 }
 
 fn search_terms(order: &OrderSummary) -> [&str; 3] {

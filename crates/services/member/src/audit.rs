@@ -5,11 +5,7 @@ use contracts::*;
 use kernel::Result;
 use store::params;
 
-use crate::{
-    MemberService,
-    holds::{self, Row},
-    position::Position,
-};
+use crate::{MemberService, holds::Booked, position::Position};
 
 const RULES: &[Rule] = &[
     Rule {
@@ -17,7 +13,8 @@ const RULES: &[Rule] = &[
         broken_by: "SELECT 'member ' || login, 'has ' || points || ' points and ' || growth
                            || ' growth, but the ledger adds up to ' || ledger_points || ' and ' || ledger_growth
                     FROM (SELECT m.login, m.points, m.growth,
-                                 COALESCE(SUM(l.points), 0) AS ledger_points, COALESCE(SUM(l.growth), 0) AS ledger_growth
+                                 COALESCE(SUM(l.points), 0) AS ledger_points,
+                                 COALESCE(SUM(l.growth), 0) AS ledger_growth
                           FROM members m LEFT JOIN member_ledger l ON l.member_id = m.id
                           GROUP BY m.id) AS balances
                     WHERE points <> ledger_points OR growth <> ledger_growth",
@@ -34,9 +31,11 @@ const RULES: &[Rule] = &[
     },
     Rule {
         kind: "points",
-        broken_by: "SELECT 'member ' || m.login, 'has ' || m.points_held || ' points held, but orders hold ' || COALESCE(o.held, 0)
+        broken_by: "SELECT 'member ' || m.login,
+                           'has ' || m.points_held || ' points held, but orders hold ' || COALESCE(o.held, 0)
                     FROM members m
-                    LEFT JOIN (SELECT member_id, SUM(held) AS held FROM member_orders WHERE held <> 0 GROUP BY member_id) AS o
+                    LEFT JOIN (SELECT member_id, SUM(held) AS held FROM member_orders
+                               WHERE held <> 0 GROUP BY member_id) AS o
                            ON o.member_id = m.id
                     WHERE m.points_held <> COALESCE(o.held, 0)",
     },
@@ -49,14 +48,10 @@ impl Books for MemberService {
     }
 
     async fn audit_against_orders(&self, stretch: OrderStretch) -> Result<Findings> {
-        let sql = "SELECT order_no, version, member_id, held, spent, returned, earned, reversed, growth, growth_reversed
-                   FROM member_orders WHERE order_no BETWEEN $1 AND $2 AND version < $3";
-        let rows: Vec<Row<i64, i64, i64>> =
+        let sql = "SELECT * FROM member_orders WHERE order_no BETWEEN $1 AND $2 AND version < $3";
+        let rows: Vec<Booked> =
             self.context.store.all(sql, params![stretch.first_no, stretch.last_no, Release::VERSION]).await?;
-        let booked = rows
-            .into_iter()
-            .map(holds::split)
-            .map(|(order_no, version, _, position)| (order_no, version, position));
+        let booked = rows.iter().map(|row| (row.order_no, row.version, row.position()));
         Ok(stretch.compare("points", booked, Position::of))
     }
 }

@@ -1,8 +1,9 @@
 //! Holding points for a checkout, and following its order afterwards.
 
-use bus::{Context, Holder, Sweep};
+use bus::{Change, Context, Holder, Sweep};
 use contracts::*;
 use kernel::Result;
+use serde::Deserialize;
 use store::params;
 
 use crate::{
@@ -11,12 +12,27 @@ use crate::{
     position::Position,
 };
 
-/// A position after three other columns.
-pub(crate) type Row<A, B, C> = (A, B, C, i64, i64, i64, i64, i64, i64, i64);
+/// A row of `member_orders`.
+#[derive(Deserialize)]
+pub(crate) struct Booked {
+    pub order_no: i64,
+    pub version: i64,
+    member_id: i64,
+    expires_at: Option<i64>,
+    held: i64,
+    spent: i64,
+    returned: i64,
+    earned: i64,
+    reversed: i64,
+    growth: i64,
+    growth_reversed: i64,
+}
 
-pub(crate) fn split<A, B, C>(row: Row<A, B, C>) -> (A, B, C, Position) {
-    let (a, b, c, held, spent, returned, earned, reversed, growth, growth_reversed) = row;
-    (a, b, c, Position { held, spent, returned, earned, reversed, growth, growth_reversed })
+impl Booked {
+    pub fn position(&self) -> Position {
+        let Self { held, spent, returned, earned, reversed, growth, growth_reversed, .. } = *self;
+        Position { held, spent, returned, earned, reversed, growth, growth_reversed }
+    }
 }
 
 struct Target {
@@ -83,37 +99,42 @@ impl MemberService {
             return Ok(());
         }
         let expires_at = self.grants_expire_at().await?;
-        self.context
-            .write(move |tx| async move {
-                let booked: Vec<Option<Row<i64, i64, Option<i64>>>> = tx
-                    .optional_each(
-                        "INSERT INTO member_orders (order_no, member_id, version) VALUES ($1, $2, $3)
-                         ON CONFLICT (order_no) DO UPDATE SET version = $3 WHERE member_orders.version < $3
-                         RETURNING order_no, member_id, expires_at,
-                                   held, spent, returned, earned, reversed, growth, growth_reversed",
-                        targets.iter().map(|target| params![target.order_no, target.member_id, target.version]).collect(),
-                    )
-                    .await?;
-                let mut postings = Vec::new();
-                for (Target { position: next, .. }, booked) in targets.iter().zip(booked) {
-                    let Some((order_no, member_id, grant_expires_at, booked)) = booked.map(split) else { continue };
-                    if booked == *next {
-                        continue;
-                    }
-                    let grant_expires_at = grant_expires_at.unwrap_or(expires_at);
-                    let Position { held, spent, returned, earned, reversed, growth, growth_reversed } = *next;
-                    tx.run(
-                        "UPDATE member_orders SET held = $2, spent = $3, returned = $4, earned = $5, reversed = $6,
-                                                  growth = $7, growth_reversed = $8, expires_at = $9
-                         WHERE order_no = $1",
-                        params![order_no, held, spent, returned, earned, reversed, growth, growth_reversed, grant_expires_at],
-                    )
-                    .await?;
-                    let moves = booked.postings_to(*next, grant_expires_at, expires_at);
-                    postings.extend(moves.map(|posting| Posting { member_id, order_no: Some(order_no), ..posting }));
-                }
-                ledger::post(&tx, postings).await
-            })
-            .await
+        self.context.write(move |tx| book(tx, targets, expires_at)).await
     }
+}
+
+/// `expires_at` is for the points that are granted now.
+async fn book(tx: Change, targets: Vec<Target>, expires_at: i64) -> Result<()> {
+    let sql = "INSERT INTO member_orders (order_no, member_id, version) VALUES ($1, $2, $3)
+               ON CONFLICT (order_no) DO UPDATE SET version = $3 WHERE member_orders.version < $3
+               RETURNING *";
+    let versions = targets.iter().map(|target| params![target.order_no, target.member_id, target.version]);
+    let booked: Vec<Option<Booked>> = tx.optional_each(sql, versions.collect()).await?;
+    let mut postings = Vec::new();
+    for (Target { position: next, .. }, booked) in targets.iter().zip(booked) {
+        let Some(booked) = booked.filter(|booked| booked.position() != *next) else { continue };
+        let Booked { order_no, member_id, .. } = booked;
+        let earned_expire_at = booked.expires_at.unwrap_or(expires_at);
+        let Position { held, spent, returned, earned, reversed, growth, growth_reversed } = *next;
+        tx.run(
+            "UPDATE member_orders SET held = $2, spent = $3, returned = $4, earned = $5, reversed = $6,
+                                      growth = $7, growth_reversed = $8, expires_at = $9
+             WHERE order_no = $1",
+            params![
+                order_no,
+                held,
+                spent,
+                returned,
+                earned,
+                reversed,
+                growth,
+                growth_reversed,
+                earned_expire_at
+            ],
+        )
+        .await?;
+        let moves = booked.position().postings_to(*next, earned_expire_at, expires_at);
+        postings.extend(moves.map(|posting| Posting { member_id, order_no: Some(order_no), ..posting }));
+    }
+    ledger::post(&tx, postings).await
 }

@@ -28,19 +28,32 @@ pub(crate) async fn post(tx: &Change, mut postings: Vec<Posting>) -> Result<()> 
         // Points that were past their time while on hold expire once they are released.
         let due_at = if held < 0 && points == 0 { Some(tx.now) } else { expires_at };
         tx.run(
-            "UPDATE members SET points = points + $2, growth = growth + $3, points_held = points_held + $4 WHERE id = $1",
+            "UPDATE members SET points = points + $2, growth = growth + $3, points_held = points_held + $4
+             WHERE id = $1",
             params![member_id, points, growth, held],
         )
         .await?;
         if let Some(due_at) = due_at {
-            let sql = "UPDATE members SET points_due_at = $2 WHERE id = $1 AND (points_due_at IS NULL OR points_due_at > $2)";
+            let sql = "UPDATE members SET points_due_at = $2
+                       WHERE id = $1 AND (points_due_at IS NULL OR points_due_at > $2)";
             tx.run(sql, params![member_id, due_at]).await?;
         }
         if (points, growth) != (0, 0) {
             tx.run(
-                "INSERT INTO member_ledger (member_id, id, cause, points, growth, order_no, expires_at, reason, created_at)
+                "INSERT INTO member_ledger (member_id, id, cause, points, growth, order_no, expires_at,
+                                            reason, created_at)
                  VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
-                params![member_id, tx.next_id(), cause.name(), points, growth, order_no, expires_at, reason, tx.now],
+                params![
+                    member_id,
+                    tx.next_id(),
+                    cause.name(),
+                    points,
+                    growth,
+                    order_no,
+                    expires_at,
+                    reason,
+                    tx.now
+                ],
             )
             .await?;
         }

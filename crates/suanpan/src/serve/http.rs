@@ -9,11 +9,13 @@ use telemetry::Metrics;
 use tower_http::catch_panic::CatchPanicLayer;
 
 pub fn shop(gateway: Gateway, address: &str) -> Router {
+    let on_panic =
+        CatchPanicLayer::custom(|_| Problem(Error::internal("a handler panicked")).into_response());
+    // As one layer, since a request clones every layer inside each one that it passes.
     gateway
         .router()
         .merge(web::router(gateway, address))
-        .layer(axum::middleware::from_fn(gateway::admit))
-        .layer(CatchPanicLayer::custom(|_| Problem(Error::internal("a handler panicked")).into_response()))
+        .layer((on_panic, axum::middleware::from_fn(gateway::admit)))
 }
 
 /// A process is ready when its own database answers. Another service's outage, or the broker's, leaves it useful.
