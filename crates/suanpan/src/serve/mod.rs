@@ -115,6 +115,8 @@ pub async fn run(options: Serve) -> Result<()> {
         tracing::info!(services = ?hosted, "answering");
     }
     clients.serve(&running, listener, router);
+    // An idle shop would otherwise keep what starting has freed.
+    mimalloc::collect(true);
 
     running.until_stopped().await;
     if let Some(context) = context {
