@@ -15,8 +15,9 @@ const FLOODERS: usize = 16;
 pub async fn run(shop: &Shop, fixture: &Fixture, duration: Duration) -> Value {
     let (member, invoice) = (&fixture.members[0], sizes::invoice_path(shop, fixture, 600).await);
     let purchases = async || measure::drive(shop, fixture, Loop::Purchase, duration).await.figures;
-    let log_in = async || {
-        shop.api.post("/auth/login", json!({"login": member.login, "password": PASSWORD})).await.ok();
+    let register = async || {
+        let login = format!("{}@example.com", testkit::unique());
+        shop.api.post("/auth/register", json!({"login": login, "password": PASSWORD})).await.ok();
     };
     let file = catalogue::file(10);
     let import = async || {
@@ -27,7 +28,7 @@ pub async fn run(shop: &Shop, fixture: &Fixture, duration: Duration) -> Value {
         "workload": "crowded",
         "alone": purchases().await,
         "beside_pdfs": beside(FLOODERS, async || assert!(member.get(&invoice).await.is_ok()), purchases()).await,
-        "beside_logins": beside(FLOODERS, log_in, purchases()).await,
+        "beside_password_hashes": beside(FLOODERS, register, purchases()).await,
         "beside_imports": beside(1, import, purchases()).await,
     })
 }

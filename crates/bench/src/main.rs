@@ -70,7 +70,7 @@ enum Workload {
     Purchase,
     /// The same purchase through the pages
     Checkout,
-    /// Purchases beside floods of PDFs, logins and imports
+    /// Purchases beside floods of PDFs, password hashes and imports
     Crowded,
     /// Everyone buys one unit of the same SKU
     Hot,

@@ -19,6 +19,8 @@ pub async fn run(shop: &Shop, fixture: &Fixture, minutes: u16) -> Value {
         let state = json!({"minute": minute, "mib": memory_mib(shop, "VmRSS:"), "wal_mib": wal, "messages_waiting": waiting});
         println!("{}", with(figures, state));
     }
+    // The consumers drain first, since one audit of so many orders can outlast the wait for a clean one.
+    tokio::time::sleep(Duration::from_secs(1)).await;
     let started = std::time::Instant::now();
     shop.balanced().await;
     json!({"workload": "soak", "orders": shop.database("order").count("orders").await, "audit_seconds": started.elapsed().as_secs()})
